@@ -1,0 +1,96 @@
+"""The scalar operations that elementwise ops and reductions apply.
+
+An operation is a string: a name from this table, then any modifiers, as in "addi nsw". Rules about one
+operation match the whole string, so they never drop or invent a modifier by accident.
+"""
+
+from typing import NamedTuple
+
+from eqsat.ir.elements import family, width
+
+FLOAT_PREDICATES = (
+    *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
+    *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
+)
+INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+
+
+class Operation(NamedTuple):
+    arity: int
+    takes: str  # the operands' element family, or "any"
+    gives: str = "same"  # "same", "i1", or for a cast the result's family
+    resizes: str = "any"  # whether a cast makes its element "wider", "narrower", "equal" or "any"
+    commutative: bool = False
+    may_trap: bool = False
+
+
+def _each(names: str, operation: Operation) -> dict[str, Operation]:
+    return dict.fromkeys(names.split(), operation)
+
+
+OPERATIONS = {
+    **_each("negf absf ceil floor round roundeven trunc sqrt rsqrt reciprocal", Operation(1, "float")),
+    **_each("exp exp2 expm1 log log2 log1p sin cos tanh erf sigmoid", Operation(1, "float")),
+    **_each("negi absi not ctlz cttz ctpop", Operation(1, "integer")),
+    "clamp": Operation(1, "any"),  # modifiers: the bits of each bound, then "ignore_nan" if NaN becomes the lower
+    **_each("addf mulf maximumf minimumf", Operation(2, "float", commutative=True)),
+    **_each("subf divf remf powf maxnumf minnumf copysign atan2", Operation(2, "float")),
+    **_each("addi muli andi ori xori maxsi minsi maxui minui", Operation(2, "integer", commutative=True)),
+    **_each("subi shli shrsi shrui shrsi_round", Operation(2, "integer")),
+    "mul_shift": Operation(2, "integer", commutative=True),  # modifier: the shift, which rounds half up
+    **_each("divsi divui remsi remui ceildivsi ceildivui floordivsi", Operation(2, "integer", may_trap=True)),
+    **{f"cmpf_{predicate}": Operation(2, "float", "i1") for predicate in FLOAT_PREDICATES},
+    **{f"cmpi_{predicate}": Operation(2, "integer", "i1") for predicate in INTEGER_PREDICATES},
+    "fma": Operation(3, "float"),
+    "select": Operation(3, "any"),
+    "extf": Operation(1, "float", "float", "wider"),
+    "truncf": Operation(1, "float", "float", "narrower"),
+    **_each("extsi extui", Operation(1, "integer", "integer", "wider")),
+    "trunci": Operation(1, "integer", "integer", "narrower"),
+    **_each("index_cast index_castui", Operation(1, "integer", "integer")),
+    **_each("sitofp uitofp", Operation(1, "integer", "float")),
+    **_each("fptosi fptoui round_to_integer", Operation(1, "float", "integer")),  # the last one saturates
+    "nonzero": Operation(1, "integer", "i1"),
+    "bitcast": Operation(1, "any", "any", "equal"),
+}
+
+REDUCTIONS = (
+    *("addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf"),
+    *("addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"),
+)
+
+
+def name_of(operation: str) -> str:
+    return operation.partition(" ")[0]
+
+
+def modifiers_of(operation: str) -> list[str]:
+    return operation.split()[1:]
+
+
+def properties(operation: str) -> Operation:
+    return OPERATIONS[name_of(operation)]
+
+
+def accepts(operation: str, operands: tuple[str, ...], result: str) -> bool:
+    """Whether `operation` takes these element types to that one."""
+    name = name_of(operation)
+    if name not in OPERATIONS or len(operands) != OPERATIONS[name].arity:
+        return False
+    if name == "select":
+        return operands == ("i1", result, result)
+    _, takes, gives, resizes, *_ = OPERATIONS[name]
+    source = operands[0]
+    if set(operands) != {source} or not _belongs(source, takes):
+        return False
+    if gives in ("same", "i1"):
+        return result == (source if gives == "same" else "i1")
+    indices = (source, result).count("index")
+    if not _belongs(result, gives) or indices != name.startswith("index_cast"):
+        return False
+    growth = width(result) - width(source)
+    return {"wider": growth > 0, "narrower": growth < 0, "equal": growth == 0, "any": True}[resizes]
+
+
+def _belongs(element: str, wanted: str) -> bool:
+    return family(element) in (("float", "integer") if wanted == "any" else (wanted,))

@@ -1,0 +1,7 @@
+"""Every kind of op, with its shape inference."""
+
+from eqsat.ir.ops.compute import *  # noqa: F403
+from eqsat.ir.ops.layout import *  # noqa: F403
+from eqsat.ir.ops.memory import *  # noqa: F403
+from eqsat.ir.ops.sources import *  # noqa: F403
+from eqsat.ir.ops.structure import *  # noqa: F403

@@ -1,0 +1,106 @@
+"""The two MLIR builds: jaxlib's reads Mosaic and Triton, IREE's reads everything else."""
+
+import re
+from typing import Any, NamedTuple
+
+from eqsat.ir import EqsatError
+
+MAX_NESTING = 200  # of brackets; MLIR's own parser recurses, and overflows its stack on deep enough input
+
+# Strings and comments are matched whole, so that nothing inside them is taken for syntax.
+_SYNTAX = re.compile(
+    r'(?P<generic>"[\w.]+"\()|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|//[^\n]*'
+    r"|(?P<jax>(?<![\w%@.$^-])(?:tpu|tt)\.\w)|(?P<location>\bloc(?=\())|(?P<open>[{\[(])|(?P<close>[}\])])"
+)
+_NEWER_SPELLING = re.compile(r"\btosa\.\w+\b[^\n{]*\s\w+(\(dense|<\w+>|\(\[|\(\d)|strided_slice[^\n{]*\soffsets = ")
+
+
+class Style(NamedTuple):
+    """How a text is written, and so how its output is."""
+
+    needs_jaxlib: bool
+    generic: bool
+    has_locations: bool
+
+
+class Parsed(NamedTuple):
+    ir: Any  # the build's `ir` module
+    module: Any
+    style: Style
+
+    def text(self) -> str:
+        printed: str = self.module.operation.get_asm(
+            print_generic_op_form=self.style.generic, enable_debug_info=self.style.has_locations, assume_verified=True
+        )
+        return printed.rstrip("\n") + "\n"
+
+
+def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Parsed:
+    style = _style_of(text, filename)
+    ir, context = _jaxlib(filename) if in_jaxlib or style.needs_jaxlib else _iree()
+    context.allow_unregistered_dialects = True
+    context.enable_multithreading(False)
+    try:
+        return Parsed(ir, ir.Module.parse(text, context), style)
+    except ir.MLIRError as error:
+        raise EqsatError(_complaint(error, text, filename, style)) from None
+
+
+def _style_of(text: str, filename: str) -> Style:
+    needs_jaxlib = generic = has_locations = False
+    depth = 0
+    for token in _SYNTAX.finditer(text):
+        group = token.lastgroup
+        if group == "close":
+            depth -= 1
+        elif group in ("open", "generic"):
+            depth += 1
+            if depth > MAX_NESTING:
+                line = text.count("\n", 0, token.start()) + 1
+                column = token.start() - text.rfind("\n", 0, token.start())
+                raise EqsatError(f"{filename}:{line}:{column}: nested more than {MAX_NESTING} deep")
+            if group == "generic":
+                generic |= token[0] in ('"func.func"(', '"tt.func"(', '"builtin.module"(')
+                needs_jaxlib |= token[0].startswith(('"tpu.', '"tt.'))
+        else:
+            needs_jaxlib |= group == "jax"
+            has_locations |= group == "location"
+    return Style(needs_jaxlib, generic, has_locations)
+
+
+def _iree() -> tuple[Any, Any]:
+    from iree.compiler import ir
+
+    return ir, ir.Context()
+
+
+def _jaxlib(filename: str) -> tuple[Any, Any]:
+    try:
+        from jaxlib.mlir import ir
+        from jaxlib.mlir._mlir_libs import _jax_mlir_ext
+        from jaxlib.mosaic.python import tpu
+        from jaxlib.triton import dialect as triton
+    except ImportError as error:
+        raise EqsatError(f"{filename}: Mosaic and Triton need the extra `jax`: pip install 'eqsat[jax]'") from error
+    registry = ir.DialectRegistry()
+    _jax_mlir_ext.register_dialects(registry)
+    context = ir.Context()
+    context.append_dialect_registry(registry)
+    context.load_all_available_dialects()
+    tpu.register_dialect(context)
+    triton.register_dialect(context)
+    return ir, context
+
+
+def _complaint(error: Any, text: str, filename: str, style: Style) -> str:
+    first = error.error_diagnostics[0]
+    place = re.search(r'"([^"]*)":(\d+):(\d+)', str(first.location))
+    if not place:
+        return f"{filename}: {first.message}"
+    if place[1] != "-":
+        return f"{filename}: {first.message} (the op's location is {place[1]}:{place[2]}:{place[3]})"
+    message = f"{filename}:{place[2]}:{place[3]}: {first.message}"
+    line = text.split("\n", int(place[2]))[int(place[2]) - 1]
+    if not style.needs_jaxlib and _NEWER_SPELLING.search(line[:1000]):
+        message += "; this is a newer MLIR's spelling, so print the file with --mlir-print-op-generic"
+    return message

@@ -1,0 +1,43 @@
+"""The dialects that we read and write, and which of them a program may use."""
+
+from collections.abc import Iterable
+
+from eqsat.ir import Form
+from eqsat.mlir.arith import ARITH, MATH, UB
+from eqsat.mlir.dialect import Reader, Recipe
+from eqsat.mlir.structure import STRUCTURE
+from eqsat.mlir.tensor import TENSOR
+from eqsat.mlir.tosa import TOSA
+from eqsat.mlir.tpu import TPU
+from eqsat.mlir.vector import MEMREF, VECTOR
+
+# Where two dialects can spell an op, the earlier one does.
+DIALECTS = {
+    "tpu": TPU,
+    "tosa": TOSA,
+    "arith": ARITH,
+    "vector": VECTOR,
+    "math": MATH,
+    "tensor": TENSOR,
+    "memref": MEMREF,
+    "ub": UB,
+    "func": STRUCTURE,
+}
+READERS: dict[str, Reader] = {name: reader for dialect in DIALECTS.values() for name, reader in dialect.readers.items()}
+
+# A tool that reads the first dialect reads the others too, because its own folds make their ops.
+_BRINGS = {"vector": {"arith", "ub"}, "math": {"arith"}, "tensor": {"arith"}, "memref": {"arith"}}
+_MOSAIC = frozenset({"tpu", "vector", "arith", "math", "memref", "func"})
+
+
+def usable_dialects(used: Iterable[str]) -> frozenset[str]:
+    names = frozenset(used) | {"func"}
+    if "tpu" in names:
+        return names | _MOSAIC
+    return names.union(*(_BRINGS.get(name, ()) for name in names))
+
+
+def spelling(form: Form, dialects: frozenset[str]) -> Recipe | None:
+    """How `dialects` write an op, if they can."""
+    recipes = (dialect.spell(form) for name, dialect in DIALECTS.items() if name in dialects)
+    return next(filter(None, recipes), None)

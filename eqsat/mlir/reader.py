@@ -1,0 +1,135 @@
+"""MLIR text to Program: one Op for each op of the text."""
+
+import itertools
+import math
+import re
+
+from eqsat.ir import Block, IllTyped, Kind, Op, Origin, Program, Type, Value, ops
+from eqsat.ir.types import MAX_ELEMENTS, MAX_RANK
+from eqsat.mlir import builds, purity
+from eqsat.mlir.dialect import Handle, Reading, SourceOp, Unmodelled
+from eqsat.mlir.dialects import READERS, usable_dialects
+
+MAX_CONSTANT = 2**16  # elements; larger constants pass through without being looked at
+
+_SHAPED = re.compile(r"(vector|tensor|memref)<((?:[\d?]+x)*)(\w+|![\w.]+(?:<[^<>]*>)?)(, .*)?>")
+_SCALAR = re.compile(r"\w+|!tt\.ptr<\w+(, \d+)?>")
+
+
+def read(text: str, filename: str = "<input>", max_constant: float = MAX_CONSTANT) -> Program:
+    text = text.removeprefix("\ufeff")
+    parsed = builds.parse(text, filename)
+    reader = _Reader(max_constant)
+    body = reader.block(parsed.module.body, frozen=False)
+    return Program(body, usable_dialects(reader.dialects), text)
+
+
+def read_type(text: str) -> Type:
+    """A type from its spelling, with -1 for each unknown extent."""
+    if _SCALAR.fullmatch(text):
+        return Type("scalar", text)
+    found = _SHAPED.fullmatch(text)
+    if found and (found[1] == "memref" or not found[4]):
+        shape = tuple(-1 if extent == "?" else int(extent) for extent in found[2].split("x")[:-1])
+        if len(shape) <= MAX_RANK and math.prod(max(extent, 1) for extent in shape) <= MAX_ELEMENTS:
+            return Type(found[1], found[3], shape, found[4] or "")
+    return Type("opaque", text)
+
+
+class _Reader:
+    def __init__(self, max_constant: float) -> None:
+        self.max_constant = max_constant
+        self.dialects: set[str] = set()
+        self.values: dict[Handle, Value] = {}
+        self.producers: dict[Value, Op] = {}
+        self.types: dict[Handle, Type] = {}
+        self.numbers = itertools.count()
+        self.unknown_extents = itertools.count(-2, -1)
+
+    def block(self, block: Handle, frozen: bool) -> Block:
+        arguments = tuple(map(self.value, block.arguments))
+        return Block(arguments, tuple([self.op(op.operation, frozen) for op in block.operations]))
+
+    def type(self, handle: Handle) -> Type:
+        if handle not in self.types:
+            self.types[handle] = read_type(str(handle))
+            if "#tpu." in self.types[handle].layout:
+                self.dialects.add("tpu")
+        return self.types[handle]
+
+    def value(self, handle: Handle) -> Value:
+        """Makes the value at first sight: a block may come in the text before the one that defines what it uses."""
+        if handle not in self.values:
+            type = self.type(handle.type)
+            shape = tuple(extent if extent >= 0 else next(self.unknown_extents) for extent in type.shape)
+            self.values[handle] = Value(type.with_shape(shape))
+        return self.values[handle]
+
+    def op(self, handle: Handle, frozen: bool) -> Op:
+        name, number = handle.name, next(self.numbers)
+        self.dialects.add(name.partition(".")[0])
+        operands = tuple(map(self.value, handle.operands))
+        results = list(handle.results)
+        source = SourceOp(
+            name,
+            dict(handle.attributes.items()),
+            tuple([operand.type for operand in operands]),
+            tuple([self.type(result.type) for result in results]),
+            [self.producers.get(operand) for operand in operands],
+            self.max_constant,
+        )
+        regions = tuple(
+            tuple(self.block(block, frozen or purity.is_frozen(name)) for block in region.blocks)
+            for region in handle.regions
+        )
+        modelled = None if frozen else _modelled(source)
+        if modelled:
+            kind, slots, types = modelled
+            for result, type in zip(results, types, strict=False):
+                self.values.setdefault(result, Value(type))
+        else:
+            kind = ops.Effect(name) if frozen else self.unmodelled(source, regions, number)
+            slots = tuple(range(len(operands)))
+        used = tuple([operands[slot] for slot in slots])
+        op = Op(kind, used, tuple(map(self.value, results)), regions, Origin(number, slots))
+        self.producers.update(dict.fromkeys(op.results, op))
+        return op
+
+    def unmodelled(self, source: SourceOp, regions: tuple[tuple[Block, ...], ...], number: int) -> Kind:
+        name = source.name
+        inner = [op.kind for region in regions for block in region for op in block.walk()]
+        if not source.results or not purity.is_pure(name, source.operands) or not all(map(_is_harmless, inner)):
+            return ops.Effect(name, purity.is_open(name))
+        if regions or (not source.operands and any(type.size > 64 for type in source.results) and source.attributes):
+            return ops.Opaque(name, f"#{number}")  # never shared, so that bodies and weights are never compared
+        attributes = [f"{key} = {value}" for key, value in sorted(source.attributes.items())]
+        return ops.Opaque(name, ", ".join([*attributes, *map(str, source.results)]))
+
+
+def _is_harmless(kind: Kind) -> bool:
+    """Whether an op inside a pure op's body leaves memory alone."""
+    if isinstance(kind, ops.Effect):
+        return purity.is_terminator(kind.op_name) or kind.op_name.startswith(("arith.", "math.", "linalg.index"))
+    return kind.memory == "none"
+
+
+def _modelled(source: SourceOp) -> tuple[Kind, tuple[int, ...], tuple[Type, ...]] | None:
+    """The op's kind, operand slots and inferred types, if our kind says exactly what the op does."""
+    reader = READERS.get(source.name)
+    if reader is None:
+        return None
+    try:
+        reading = reader(source)
+        kind, slots = reading if isinstance(reading, Reading) else (reading, None)
+        slots = tuple(range(len(source.operands))) if slots is None else slots
+        if not source.is_fully_read():
+            return None
+        if isinstance(kind, ops.Structure):
+            return kind, slots, ()
+        if len(slots) != kind.arity and not kind.variadic:
+            return None
+        types = kind.infer(tuple([source.operands[slot] for slot in slots]))
+    except (Unmodelled, IllTyped):
+        return None
+    agrees = types == source.results or list(map(str, types)) == list(map(str, source.results))
+    return (kind, slots, types) if agrees else None

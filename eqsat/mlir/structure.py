@@ -1,0 +1,38 @@
+"""Modules, functions and structured control flow."""
+
+from eqsat.ir import Form, Kind, ops
+from eqsat.mlir.dialect import Dialect, Reader, Recipe, SourceOp, one_op
+
+
+def read_function(op: SourceOp) -> Kind:
+    op.asked.update(op.attributes)
+    return ops.Function(op.attributes["sym_name"].value)
+
+
+def _read_module(op: SourceOp) -> Kind:
+    op.asked.update(op.attributes)
+    return ops.Module()
+
+
+_CONTROL: dict[str, type[Kind]] = {
+    "scf.for": ops.For,
+    "scf.if": ops.If,
+    "scf.while": ops.While,
+    "scf.condition": ops.Condition,
+    "scf.yield": ops.Yield,
+    "func.return": ops.Return,
+}
+_NAMES = {kind: name for name, kind in _CONTROL.items()} | {ops.Function: "func.func"}
+_READERS: dict[str, Reader] = {
+    **dict.fromkeys(_CONTROL, lambda op: _CONTROL[op.name]()),
+    "func.func": read_function,
+    "builtin.module": _read_module,
+}
+
+
+def _spell(form: Form) -> Recipe | None:
+    name = _NAMES.get(type(form.kind))
+    return one_op(name, form) if name else None
+
+
+STRUCTURE = Dialect(_READERS, _spell)

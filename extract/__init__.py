@@ -1,0 +1,1 @@
+"""Targets, costs, and the greedy and ILP extractors."""

@@ -1,0 +1,15 @@
+"""The rules, one family to a file. A file that makes a RuleSet is found without being listed anywhere."""
+
+import functools
+import importlib
+import pkgutil
+
+from eqsat.egraph.rules import RuleSet
+
+
+@functools.cache
+def default_rules() -> RuleSet:
+    """Every built-in rule."""
+    modules = [importlib.import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)]
+    families = [each for module in modules for each in vars(module).values() if isinstance(each, RuleSet)]
+    return RuleSet.of((rule for family in families for rule in family), "default")

@@ -1,0 +1,1 @@
+"""The egglog term language, loading, the saturation loop and the snapshot."""

@@ -63,8 +63,8 @@ class Machine:
 
 def check_runnable(function: Op) -> None:
     """Raises CannotRun, before any buffer is written, if the function has an op that we do not model."""
-    names = {
-        op.kind.op_name for op in function.blocks[0].walk() if isinstance(op.kind, ops.Opaque | ops.Effect)
-    } - {"tosa.const_shape"}
+    names = {op.kind.op_name for op in function.blocks[0].walk() if isinstance(op.kind, ops.Opaque | ops.Effect)} - {
+        "tosa.const_shape"
+    }
     if names:
         raise CannotRun(f"cannot run {', '.join(sorted(names))}: not modelled at these types and attributes")

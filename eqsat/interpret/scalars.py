@@ -168,7 +168,9 @@ def apply(operation: str, operands: list[Lanes], source: str, element: str) -> L
 
 def _check_division(name: str, operands: list[Lanes], element: str) -> None:
     dividend, divisor = (signed(operand.data, element) for operand in operands)
-    overflows = name.endswith("si") & (divisor == -1) & ((dividend == -(2 ** (width(element) - 1))) | operands[0].poison)
+    overflows = (
+        name.endswith("si") & (divisor == -1) & ((dividend == -(2 ** (width(element) - 1))) | operands[0].poison)
+    )
     if np.any((divisor == 0) | operands[1].poison | overflows):
         raise Undefined(f"{name} divides by zero or overflows")
 

@@ -8,14 +8,19 @@ import numpy as np
 from eqsat.interpret import block_scaled
 from eqsat.interpret.scalars import apply, round_to, signed, wrapped
 from eqsat.interpret.values import CannotRun, Lanes, Undefined, moved
-from eqsat.ir import Form, Shape, ops
+from eqsat.ir import Form, Kind, Shape, ops
 from eqsat.ir.elements import Array, bits_of, family, from_bits, width
 from eqsat.ir.operations import name_of
+
+# The meaning of a kind that one dialect has to itself, entered by that dialect's own module.
+MEANINGS: dict[type[Kind], Callable[[Form, list[Lanes]], list[Lanes]]] = {}
 
 
 def compute(form: Form, operands: list[Lanes]) -> list[Lanes]:
     """The results of an op that touches no memory."""
     with np.errstate(all="ignore"):
+        if type(form.kind) in MEANINGS:
+            return MEANINGS[type(form.kind)](form, operands)
         if isinstance(form.kind, ops.ToBlockScaled):
             return list(block_scaled.quantize(operands[0], form.kind.element))
         move = _rearrangement(form)
@@ -37,9 +42,7 @@ def _rearrangement(form: Form) -> Callable[..., Array] | None:
         case ops.Slice(starts, sizes):
             return lambda x: x[box(starts, _resolved(sizes, form.operands[0].shape, x))]
         case ops.InsertSlice(starts):
-            return lambda part, whole: replaced(
-                whole, box(starts, (1,) * (whole.ndim - part.ndim) + part.shape), part
-            )
+            return lambda part, whole: replaced(whole, box(starts, (1,) * (whole.ndim - part.ndim) + part.shape), part)
         case ops.Concatenation(axis):
             return lambda *parts: np.concatenate(parts, axis)
         case ops.Roll(shift, axis):
@@ -80,6 +83,8 @@ def _new_value(form: Form, operands: list[Lanes]) -> Lanes:
             except ValueError:
                 raise Undefined(f"the operands of {operation} differ in shape") from None
             return apply(operation, operands, form.operands[-1].element, result.element)
+        case ops.ShiftedProduct(element):
+            return _shifted_product(operands, form.operands[0].element, element)
         case ops.Choose():
             return apply("select", operands, result.element, result.element)
         case ops.Shuffle(mask):
@@ -97,6 +102,14 @@ def _new_value(form: Form, operands: list[Lanes]) -> Lanes:
         case ops.Bitcast(element, axis):
             return operands[0].regrouped(form.operands[0].element, element, axis)
     raise CannotRun(f"cannot run {getattr(form.kind, 'op_name', form.kind.name)}")
+
+
+def _shifted_product(operands: list[Lanes], source: str, element: str) -> Lanes:
+    shift = moved(np.squeeze, operands[2]).as_index()
+    if shift not in range(64 if source == "i32" else 1):
+        raise Undefined(f"tosa.mul on {source} cannot shift by {shift}")
+    factors = [each if source == element else apply("extsi", [each], source, element) for each in operands[:2]]
+    return apply("mulf" if family(element) == "float" else f"mul_shift {shift}", factors, element, element)
 
 
 def _at_position(form: Form, kind: ops.Positioned, operands: list[Lanes]) -> Lanes:

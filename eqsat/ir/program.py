@@ -50,6 +50,11 @@ class Block:
     arguments: tuple[Value, ...]
     ops: tuple[Op, ...]
 
+    @property
+    def name(self) -> str:
+        """Of a unit, for reports: its function's."""
+        return next((op.kind.symbol for op in self.ops if isinstance(op.kind, ops.Function)), "<top level>")
+
     def walk(self) -> Iterator[Op]:
         for op in self.ops:
             yield op

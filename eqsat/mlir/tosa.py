@@ -80,6 +80,8 @@ def _cast(source: str, result: str) -> str:
 
 def _read_mul(op: SourceOp) -> Reading:
     shift, is_float = op.constant(2), family(op.result.element) == "float"
+    if shift is None or op.operands[0].element != op.result.element:
+        return Reading(ops.ShiftedProduct(op.result.element))
     expect(shift == 0 or (shift in range(64) and op.result.element == "i32"))
     operation = f"mul_shift {shift}" if shift else "mulf" if is_float else "muli"
     return Reading(ops.Binary(operation, op.result.element), (0, 1))
@@ -132,7 +134,9 @@ def _read_slice(op: SourceOp) -> Reading:
     starts, sizes, extents = shape_operand(op, 1), shape_operand(op, 2), op.operands[0].shape
     expect(len(starts) == len(sizes) == len(extents))
     expect(all(start == 0 or size != -1 for start, size in zip(starts, sizes, strict=True)))
-    return Reading(ops.Slice(starts, tuple(n if size == -1 else size for size, n in zip(sizes, extents, strict=True))), (0,))
+    return Reading(
+        ops.Slice(starts, tuple(n if size == -1 else size for size, n in zip(sizes, extents, strict=True))), (0,)
+    )
 
 
 def _read_block_scaled(kind: type[ops.ToBlockScaled | ops.FromBlockScaled], op: SourceOp) -> Kind:
@@ -223,6 +227,8 @@ def _spell(form: Form) -> Recipe | None:
             return _spell_elementwise(form, operation)
         case ops.ShapeCast(shape) if sum(extent < 0 for extent in shape) <= 1:
             return with_shapes("tosa.reshape", form, shape)
+        case ops.ShiftedProduct():
+            return one_op("tosa.mul", form)
         case ops.ToBlockScaled():
             return one_op("tosa.cast_to_block_scaled", form, block_size=_BLOCK_SIZE)
         case ops.FromBlockScaled():

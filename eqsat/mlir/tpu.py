@@ -4,7 +4,19 @@ import re
 
 from eqsat.ir import Form, Kind, ops
 from eqsat.ir.elements import width
-from eqsat.mlir.dialect import Builder, Dialect, Handle, Reader, Reading, Recipe, SourceOp, array, expect, one_op, scalar
+from eqsat.mlir.dialect import (
+    Builder,
+    Dialect,
+    Handle,
+    Reader,
+    Reading,
+    Recipe,
+    SourceOp,
+    array,
+    expect,
+    one_op,
+    scalar,
+)
 from eqsat.mlir.windows import accessed, is_contiguous, read_window, spell_access
 
 
@@ -82,7 +94,10 @@ def _spell_access(form: Form, access: ops.Access) -> Recipe | None:
     match access:
         case ops.Load() if strided:
             return spell_access(
-                form, access, sizes, lambda b, x, at, type: b.create("tpu.strided_load", x + at, [type], strides=strides)
+                form,
+                access,
+                sizes,
+                lambda b, x, at, type: b.create("tpu.strided_load", x + at, [type], strides=strides),
             )
         case ops.Load():
             return spell_access(form, access, sizes, lambda b, x, at, type: b.create("vector.load", x + at, [type]))
@@ -132,7 +147,10 @@ def _spell(form: Form) -> Recipe | None:
             return one_op("tpu.concatenate", form, dimension=f"{axis} : i32")
         case ops.Roll(shift, axis):
             return lambda builder, operands: builder.create(
-                "tpu.dynamic_rotate", [*operands, scalar(builder, shift, "i32")], form.results, dimension=f"{axis} : si32"
+                "tpu.dynamic_rotate",
+                [*operands, scalar(builder, shift, "i32")],
+                form.results,
+                dimension=f"{axis} : si32",
             )
         case ops.Iota(axis=axis):
             return one_op("tpu.iota", form, dimensions=array([axis], "i32"))

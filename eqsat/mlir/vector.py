@@ -8,7 +8,15 @@ from eqsat.mlir.dialect import Dialect, Reader, Reading, Recipe, SourceOp, array
 from eqsat.mlir.windows import accessed, is_contiguous, read_window, spell_access
 
 MLIR_DYNAMIC = -(2**63)
-_COMBINING_KINDS = {"addf": "add", "addi": "add", "mulf": "mul", "muli": "mul", "andi": "and", "ori": "or", "xori": "xor"}
+_COMBINING_KINDS = {
+    "addf": "add",
+    "addi": "add",
+    "mulf": "mul",
+    "muli": "mul",
+    "andi": "and",
+    "ori": "or",
+    "xori": "xor",
+}
 
 
 def _read_broadcast(op: SourceOp) -> Kind:
@@ -135,7 +143,9 @@ def _spell(form: Form) -> Recipe | None:
             return one_op("vector.insert", form, static_position=_spell_position(position))
         case ops.Slice(starts, sizes) if sizes:
             offsets, strides = str(list(starts)), str([1] * len(sizes))
-            return one_op("vector.extract_strided_slice", form, offsets=offsets, sizes=str(list(sizes)), strides=strides)
+            return one_op(
+                "vector.extract_strided_slice", form, offsets=offsets, sizes=str(list(sizes)), strides=strides
+            )
         case ops.InsertSlice(starts) if form.operands[0].rank:
             strides = str([1] * form.operands[0].rank)
             return one_op("vector.insert_strided_slice", form, offsets=str(list(starts)), strides=strides)

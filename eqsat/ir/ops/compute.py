@@ -24,13 +24,18 @@ class Elementwise(Kind, abstract=True):
         if not accepts(self.operation, elements, self.element):
             raise IllTyped(f"{self.operation} does not take {', '.join(elements)} to {self.element}")
         require(first.is_shaped or first.container == "scalar", "operands are scalars, vectors or tensors")
-        shape = first.shape
-        for other in operands[1:]:
-            require((other.container, other.rank) == (first.container, first.rank), "operands differ in rank")
-            if other.shape != shape:
-                require(first.container == "tensor", "operands differ in shape")
-                shape = tuple(map(_stretched, shape, other.shape))
-        return (Type(first.container, self.element, shape),)
+        return (Type(first.container, self.element, _common_shape(operands)),)
+
+
+def _common_shape(operands: tuple[Type, ...]) -> Shape:
+    first = operands[0]
+    shape = first.shape
+    for other in operands[1:]:
+        require((other.container, other.rank) == (first.container, first.rank), "operands differ in rank")
+        if other.shape != shape:
+            require(first.container == "tensor", "operands differ in shape")
+            shape = tuple(map(_stretched, shape, other.shape))
+    return shape
 
 
 def _stretched(one: int, other: int) -> int:
@@ -56,6 +61,22 @@ class Ternary(Elementwise):
 
 def elementwise(operation: str, element: str, arity: int) -> Elementwise:
     return (Unary, Binary, Ternary)[arity - 1](operation, element)
+
+
+class ShiftedProduct(Kind):
+    """tosa.mul where no elementwise operation says it: with a shift known only at run time, or a wider result."""
+
+    element: str
+
+    arity = 3
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        lhs, rhs, shift = operands
+        require(lhs.container == "tensor" and shift == Type("tensor", "i8", (1,)), "the shift is one i8")
+        widens = lhs.element in ("i8", "i16") and self.element == "i32"
+        is_number = family(self.element) == "float" or self.element == "i32"
+        require(lhs.element == rhs.element and is_number and (widens or lhs.element == self.element), "elements differ")
+        return (Type("tensor", self.element, _common_shape((lhs, rhs))),)
 
 
 class Choose(Kind):

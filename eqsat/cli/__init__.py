@@ -1,0 +1,26 @@
+"""The `eqsat` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from eqsat.cli import cost, opt, rules
+from eqsat.ir import EqsatError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="eqsat", description="Optimizes MLIR by equality saturation.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (opt, cost, rules):
+        name = command.__name__.rpartition(".")[2].replace("_", "-")
+        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+        subparser.set_defaults(run=command.run)
+        command.add_arguments(subparser)
+    options = parser.parse_args(argv)
+    try:
+        return int(options.run(options))
+    except EqsatError as error:
+        print(f"eqsat: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

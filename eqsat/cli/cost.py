@@ -1,0 +1,24 @@
+"""Show a program's cost on a target: each unit's use, and the costliest ops."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+import eqsat
+from eqsat.cli import files
+from eqsat.costs import breakdown
+from eqsat.extract.targets import TARGETS, target_named
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the input; - for standard input")
+    parser.add_argument("--target", default="generic", metavar="NAME", help=", ".join(TARGETS))
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(options: argparse.Namespace) -> int:
+    target = target_named(options.target)
+    text, filename = files.read_input(options.file)
+    costs = breakdown(eqsat.parse(text, filename=filename), target)
+    print(json.dumps(asdict(costs), indent=2) if options.json else costs)
+    return 0

@@ -1,0 +1,48 @@
+"""Reading the command's input and writing its output."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from eqsat.ir import EqsatError
+from eqsat.sources import decode, read_text
+
+SEPARATOR = "// -----\n"
+
+
+def read_input(name: str) -> tuple[str, str]:
+    """The text, and what to call it in messages."""
+    return (decode(sys.stdin.buffer.read(), "<stdin>"), "<stdin>") if name == "-" else (read_text(name), name)
+
+
+def chunks(text: str) -> list[str]:
+    """The pieces between separators, each padded so that its lines keep their numbers."""
+    padded, line = [], 0
+    for chunk in re.split(r"(?m)^[ \t]*// -----[ \t\r]*$", text):
+        padded.append("\n" * line + chunk)
+        line += chunk.count("\n")
+    return padded
+
+
+def write_output(name: str, text: str) -> None:
+    """Replaces the file in one step, so that a failure never leaves it half written."""
+    if name == "-":
+        sys.stdout.buffer.write(text.encode())
+        return
+    path = Path(name).resolve()
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+            Path(name).write_bytes(text.encode())
+            return
+        try:
+            draft.write_bytes(text.encode())
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise EqsatError(f"{name}: {error.strerror}") from None

@@ -1,0 +1,74 @@
+"""Kinds and types to egglog's columns, and its rows back."""
+
+import re
+from collections.abc import Hashable
+from typing import Any
+
+from egglog import bindings
+
+from eqsat.egraph import schema
+from eqsat.ir import Kind, Shape, Type
+
+_PLAIN = re.compile(r"[A-Za-z!][\w.!,-]*( [\w.,-]+)*", re.ASCII)
+
+
+class Codec:
+    """Text that could mean anything to egglog never reaches it: it is replaced by a number, like all other objects."""
+
+    def __init__(self, graph: bindings.EGraph) -> None:
+        self.graph = graph
+        self.texts: dict[str, str] = {}  # the user's text, by what egglog knows it as
+        self._numbers: dict[Hashable, int] = {}
+        self._objects: list[Any] = []
+        self._decoded: dict[str, dict[bindings.Value, Any]] = {"i64": {}, "String": {}, "Ints": {}, "Interned": {}}
+
+    def intern(self, thing: Hashable) -> int:
+        if thing not in self._numbers:
+            self._numbers[thing] = len(self._objects)
+            self._objects.append(thing)
+        return self._numbers[thing]
+
+    def text(self, text: str) -> str:
+        safe = text if len(text) < 80 and _PLAIN.fullmatch(text) else f"#{self.intern(text)}"
+        self.texts[safe] = text
+        return safe
+
+    def type_columns(self, type: Type) -> tuple[str, str, Shape, int]:
+        return self.text(type.container + type.layout), self.text(type.element), type.shape, int(type.is_static)
+
+    def columns(self, kind: Kind) -> list[int | str | Shape]:
+        sorts = schema.attribute_sorts(type(kind))
+        encode: dict[str, Any] = {"String": self.text, "Interned": self.intern, "Ints": tuple, "i64": int}
+        return [encode[sort](getattr(kind, name)) for name, sort in sorts.items()]
+
+    def term(self, kind: Kind, *operands: str) -> str:
+        return f"({' '.join([schema.table(type(kind)), *operands, *map(literal, self.columns(kind))])})"
+
+    def decode(self, sort: str, value: bindings.Value) -> Any:
+        known = self._decoded[sort]
+        if value not in known:
+            known[value] = self._decode(sort, value)
+        return known[value]
+
+    def _decode(self, sort: str, value: bindings.Value) -> Any:
+        if sort == "Ints":
+            return tuple(map(self.graph.value_to_i64, self.graph.value_to_vec(value)))
+        if sort == "String":
+            safe = self.graph.value_to_string(value)
+            return self.texts.get(safe, safe)
+        number = self.graph.value_to_i64(value)
+        return self._objects[number] if sort == "Interned" else number
+
+    def decode_kind(self, kind: type[Kind], attributes: list[bindings.Value]) -> Kind:
+        return kind(*map(self.decode, schema.attribute_sorts(kind).values(), attributes))
+
+    def decode_type(self, columns: list[bindings.Value]) -> Type:
+        container, element, shape = map(self.decode, ("String", "String", "Ints"), columns)
+        name, comma, layout = container.partition(",")
+        return Type(name, element, shape, comma + layout)
+
+
+def literal(column: int | str | Shape) -> str:
+    if isinstance(column, tuple):
+        return f"(vec-of {' '.join(map(str, column))})" if column else "(vec-empty)"
+    return f'"{column}"' if isinstance(column, str) else str(column)

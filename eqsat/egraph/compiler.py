@@ -1,0 +1,177 @@
+"""A Rewrite as egglog text. All arithmetic goes in the query, where a failure only drops the match."""
+
+import functools
+from dataclasses import dataclass
+
+from eqsat.egraph import schema
+from eqsat.egraph.expressions import Condition, Definition, Expr, Table, ints, text
+from eqsat.egraph.rules import Rewrite
+from eqsat.egraph.terms import Value
+from eqsat.ir import EqsatError, Kind, ops
+
+_TYPE_FIELDS = ("container-of", "element-of", "shape-of")
+_RELATIONS = ("known", "contiguous")
+_EQUALITIES = ("same", "same_ints", "same_text", "same_value")
+
+type Row = tuple[type[Kind], tuple[str, ...]]  # a table, and the variables in its columns and then its output
+
+
+@dataclass(frozen=True)
+class Compiled:
+    query: str
+    actions: str
+    definitions: tuple[Definition, ...]
+    tables: tuple[Table, ...]
+    needs_kinds: frozenset[type[Kind]]  # the rule cannot match before each has a node
+    needs_texts: frozenset[str]
+    texts: tuple[str, ...]  # every literal
+    matched: tuple[Row, ...]
+    made: tuple[Row, ...]
+    is_fold: bool
+    collapses: bool  # whether it equates a node with its one operand, which leaves the node of no further use
+
+
+@functools.lru_cache(maxsize=4096)
+def compile_rewrite(rewrite: Rewrite, name: str) -> Compiled:
+    return _Compiler(rewrite, name).compiled()
+
+
+class _Compiler:
+    def __init__(self, rewrite: Rewrite, name: str) -> None:
+        self.rewrite, self.name = rewrite, name
+        self.names: dict[int, str] = {}  # by the key of an expression that has been given a variable
+        self.in_pattern: set[int] = set()
+        self.atoms: list[str] = []
+        self.actions: list[str] = []
+        self.definitions: dict[Definition, None] = {}
+        self.tables: dict[Table, None] = {}
+        self.texts: dict[str, None] = {}
+        self.matched: list[Row] = []
+        self.made: list[Row] = []
+        self.deferred: list[tuple[str, Expr]] = []
+
+    def compiled(self) -> Compiled:
+        rewrite = self.rewrite
+        if rewrite.lhs.kind is None:
+            raise EqsatError(f"rule {self.name}: the left side must be a term, not a variable")
+        root = self.match(rewrite.lhs)
+        for term in rewrite.given:
+            self.match(term)
+        needs_texts = frozenset(self.texts)
+        for variable, expr in self.deferred:
+            self.atoms.append(f"(= {variable} {self.compute(expr)})")
+        for guard in rewrite.guards.values():
+            self.require(guard)
+        if rewrite.rhs is None:
+            self.actions.append(f'(wanted {root} "{rewrite.lhs.kind.name}")')
+        elif rewrite.one_way:
+            columns = (root, self.build(rewrite.rhs), self.compute(text(self.name)))
+            self.actions.append(f"(union {root} ({schema.table(schema.Refined)} {' '.join(columns)}))")
+            self.made.append((schema.Refined, (*columns, root)))
+        else:
+            self.actions.append(f"(union {root} {self.build(rewrite.rhs, is_typed=True)})")
+        operands = [column.key for column in rewrite.lhs.arguments if isinstance(column, Value)]
+        collapses = rewrite.rhs is not None and operands == [rewrite.rhs.key] and not rewrite.one_way
+        if collapses:
+            kind, (*columns, _) = next(row for row in self.matched if row[1][-1] == root)
+            self.actions.append(f"(subsume ({schema.table(kind)} {' '.join(columns)}))")
+        return Compiled(
+            " ".join(self.atoms),
+            " ".join(self.actions),
+            tuple(self.definitions),
+            tuple(self.tables),
+            frozenset(kind for kind, _ in self.matched),
+            needs_texts,
+            tuple(self.texts),
+            tuple(self.matched),
+            tuple(self.made),
+            rewrite.rhs is None,
+            collapses,
+        )
+
+    def fresh(self, expr: Expr) -> str:
+        self.names[expr.key] = f"v{len(self.names)}"
+        return self.names[expr.key]
+
+    def match(self, pattern: Expr) -> str:
+        if pattern.key in self.names or pattern.role == "literal":
+            return self.compute(pattern)
+        variable = self.fresh(pattern)
+        self.in_pattern.add(pattern.key)
+        if isinstance(pattern, Value) and pattern.kind:
+            columns = tuple(map(self.match_column, pattern.arguments))
+            self.atoms.append(f"(= {variable} ({' '.join([schema.table(pattern.kind), *columns])}))")
+            self.matched.append((pattern.kind, (*columns, variable)))
+        return variable
+
+    def match_column(self, column: Expr) -> str:
+        if isinstance(column, Value) or column.role != "call":
+            return self.match(column)
+        # A computed column is compared once every variable is bound.
+        self.deferred.append((f"c{len(self.deferred)}", column))
+        return self.deferred[-1][0]
+
+    def require(self, guard: Expr) -> None:
+        negated = guard.head == "is_false"
+        test = guard.arguments[0] if negated else guard
+        if guard.head == "both":
+            for part in guard.arguments:
+                self.require(part)
+        elif test.head in (*_EQUALITIES, "below") or guard.head in _RELATIONS:
+            symbol = test.head if test.head in _RELATIONS else ("<", ">=")[negated]
+            symbol = ("=", "!=")[negated] if test.head in _EQUALITIES else symbol
+            self.atoms.append(f"({symbol} {' '.join([self.compute(each) for each in test.arguments])})")
+        else:
+            self.atoms.append(f"(= 1 {self.compute(guard)})")
+
+    def compute(self, expr: Expr) -> str:
+        if expr.role == "literal":
+            if expr.sort == "String":
+                self.texts[expr.head[1:-1]] = None
+            return expr.head
+        if expr.key in self.names:
+            return self.names[expr.key]
+        if expr.head in _TYPE_FIELDS:
+            assert isinstance(expr.arguments[0], Value)
+            return self.type_field(expr.arguments[0], _TYPE_FIELDS.index(expr.head))
+        if expr.role == "variable" or isinstance(expr, Value):
+            raise EqsatError(f"rule {self.name}: `{expr}` is not on the left side")
+        if expr.head in (*_RELATIONS, "same_value"):
+            raise EqsatError(f"rule {self.name}: `{expr}` can only be a guard of its own")
+        call = f"({' '.join([expr.head, *map(self.compute, expr.arguments)])})"
+        if isinstance(expr.source, Table):
+            self.tables[expr.source] = None
+        elif expr.source:
+            self.definitions[expr.source] = None
+        self.atoms.append(f"(= {self.fresh(expr)} {call})")
+        return self.names[expr.key]
+
+    def type_field(self, value: Value, field: int) -> str:
+        if value.key in self.in_pattern:
+            columns = [self.fresh(each) for each in (value.container, value.element, value.shape)]
+            static = f"{columns[2]}-static" if self.rewrite.unknown_extents else "1"
+            self.atoms.append(f"(typed {self.names[value.key]} {' '.join(columns)} {static})")
+            return columns[field]
+        if value.type_of is None:
+            raise EqsatError(f"rule {self.name}: `{value}` is not on the left side, and has no type")
+        container, element, shape = value.type_of()
+        return self.compute((text(container), text(element), ints(shape))[field])
+
+    def build(self, term: Value, is_typed: bool = False) -> str:
+        if term.key in self.names or term.kind is None:
+            return self.compute(term)
+        columns = tuple(self.build(each) if isinstance(each, Value) else self.compute(each) for each in term.arguments)
+        variable = self.fresh(term)
+        self.actions.append(f"(let {variable} ({' '.join([schema.table(term.kind), *columns])}))")
+        self.made.append((term.kind, (*columns, variable)))
+        if term.type_of and not is_typed:
+            type = " ".join([self.compute(each) for each in (term.container, term.element, term.shape)])
+            static = self.compute(_is_static(term)) if self.rewrite.unknown_extents else "1"
+            self.actions.append(f"(typed {variable} {type} {static})")
+        if term.kind in (ops.Constant, ops.Poison):
+            self.actions.append(f"(known {variable})")
+        return variable
+
+
+def _is_static(value: Value) -> Condition:
+    return value.shape.all(lambda extent: extent >= 0)

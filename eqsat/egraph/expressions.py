@@ -1,0 +1,402 @@
+"""Integers, integer vectors, text and conditions, as expressions over egglog's own primitives.
+
+Nothing here computes: operators build an expression that a rule evaluates in its query. Division by zero, overflow
+or an index out of range makes the match fail, wherever in the rule it stands.
+"""
+
+import functools
+import hashlib
+import inspect
+import itertools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, cast
+
+from eqsat.ir.types import MAX_RANK
+
+_KEYS: dict[tuple[object, ...], int] = {}
+_COUNTER = itertools.count()
+
+
+@dataclass(frozen=True)
+class Definition:
+    """An egglog declaration, after the ones that it uses."""
+
+    name: str
+    text: str
+    uses: tuple["Definition", ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    """An egglog function from text to an integer, filled in for the operations and elements of a program."""
+
+    name: str
+    lookup: Callable[[str], int | None]
+
+
+class Expr:
+    """`role` is "variable", "literal" or "call". Equal expressions have the same `key`; `==` builds a Condition."""
+
+    sort: ClassVar[str]
+
+    def __init__(self, head: str, *arguments: "Expr", role: str = "call", source: Definition | Table | None = None):
+        self.head, self.arguments, self.role, self.source = head, arguments, role, source
+        identity = (self.sort, role, head, *[argument.key for argument in arguments])
+        self.key: int = _KEYS.setdefault(identity, next(_COUNTER))
+
+    @classmethod
+    def variable(cls, name: str) -> Self:
+        return cls(name, role="variable")
+
+    def __bool__(self) -> bool:
+        raise TypeError("an expression has no truth value while a rule is being built: use &, |, ~ and where()")
+
+    def __repr__(self) -> str:
+        if self.role != "call":
+            return self.head
+        shown = list(map(repr, self.arguments))
+        if self.head in _DISPLAY:
+            return _DISPLAY[self.head].format(*shown, all=", ".join(shown))
+        return f"{self.head}({', '.join(shown)})"
+
+
+_DISPLAY = {
+    **{symbol: f"({{}} {symbol} {{}})" for symbol in ("+", "-", "*", "%", "<<")},
+    **dict.fromkeys(("same", "same_ints", "same_text", "same_value"), "{} == {}"),
+    **{f"{name}-of": f"{{}}.{name}" for name in ("shape", "element", "container")},
+    "/": "({} // {})",
+    "below": "{} < {}",
+    "both": "({} and {})",
+    "either": "({} or {})",
+    "is_false": "not {}",
+    "vec-get": "{}[{}]",
+    "vec-length": "len({})",
+    "vec-of": "[{all}]",
+    "vec-empty": "[]",
+    "vec-append": "({} + {})",
+    "vec-range": "range({})",
+    "replace-at": "{}.replace({}, {})",
+}
+
+
+class Int(Expr):
+    sort = "i64"
+
+    def __add__(self, other: "IntLike") -> "Int":
+        return Int("+", self, integer(other))
+
+    def __radd__(self, other: int) -> "Int":
+        return integer(other) + self
+
+    def __sub__(self, other: "IntLike") -> "Int":
+        return Int("-", self, integer(other))
+
+    def __rsub__(self, other: int) -> "Int":
+        return integer(other) - self
+
+    def __neg__(self) -> "Int":
+        return 0 - self
+
+    def __mul__(self, other: "IntLike") -> "Int":
+        return Int("*", self, integer(other))
+
+    def __rmul__(self, other: int) -> "Int":
+        return integer(other) * self
+
+    def __floordiv__(self, other: "IntLike") -> "Int":
+        """Truncates toward zero, unlike Python."""
+        return Int("/", self, integer(other))
+
+    def __rfloordiv__(self, other: int) -> "Int":
+        return integer(other) // self
+
+    def __mod__(self, other: "IntLike") -> "Int":
+        return Int("%", self, integer(other))
+
+    def __rmod__(self, other: int) -> "Int":
+        return integer(other) % self
+
+    def __lshift__(self, other: "IntLike") -> "Int":
+        return Int("<<", self, integer(other))
+
+    def __eq__(self, other: "IntLike") -> "Condition":  # type: ignore[override]
+        return Condition("same", self, integer(other), source=_SAME)
+
+    def __ne__(self, other: "IntLike") -> "Condition":  # type: ignore[override]
+        return ~(self == other)
+
+    def __lt__(self, other: "IntLike") -> "Condition":
+        return Condition("below", self, integer(other), source=_BELOW)
+
+    def __gt__(self, other: "IntLike") -> "Condition":
+        return integer(other) < self
+
+    def __le__(self, other: "IntLike") -> "Condition":
+        return ~(self > other)
+
+    def __ge__(self, other: "IntLike") -> "Condition":
+        return ~(self < other)
+
+
+class Condition(Int):
+    """1 if it holds, else 0."""
+
+    def __and__(self, other: "Condition") -> "Condition":
+        return Condition("both", self, other, source=_BOTH)
+
+    def __or__(self, other: "Condition") -> "Condition":
+        return Condition("either", self, other, source=_EITHER)
+
+    def __invert__(self) -> "Condition":
+        return Condition("is_false", self, source=_IS_FALSE)
+
+
+class Text(Expr):
+    """An operation, an element type or a container."""
+
+    sort = "String"
+
+    def __eq__(self, other: "TextLike") -> Condition:  # type: ignore[override]
+        return Condition("same_text", self, text(other), source=_SAME_TEXT)
+
+    def __ne__(self, other: "TextLike") -> Condition:  # type: ignore[override]
+        return ~(self == other)
+
+    def is_one_of(self, *choices: str) -> Condition:
+        return Condition("one_of", self, text(f"|{'|'.join(choices)}|"), source=_ONE_OF)
+
+
+class Ints(Expr):
+    """A shape, a permutation, a mask."""
+
+    sort = "Ints"
+
+    @property
+    def length(self) -> Int:
+        return Int("vec-length", self)
+
+    def __getitem__(self, index: "IntLike") -> Int:
+        """Only a negative Python integer counts from the end."""
+        return Int("vec-get", self, self._position(index))
+
+    def __iter__(self) -> None:
+        raise TypeError("Ints has no length while a rule is being built: use map, all or tabulate")
+
+    def _position(self, index: "IntLike") -> Int:
+        return self.length + index if isinstance(index, int) and index < 0 else integer(index)
+
+    def __add__(self, other: "IntsLike") -> "Ints":
+        """Concatenation."""
+        return Ints("vec-append", self, ints(other))
+
+    def __radd__(self, other: "IntsLike") -> "Ints":
+        return ints(other) + self
+
+    def __eq__(self, other: "IntsLike") -> Condition:  # type: ignore[override]
+        return _same_ints(self, ints(other))
+
+    def __ne__(self, other: "IntsLike") -> Condition:  # type: ignore[override]
+        return ~(self == other)
+
+    def replace(self, index: "IntLike", value: "IntLike") -> "Ints":
+        return Ints("replace-at", self, self._position(index), integer(value), source=_REPLACE)
+
+    def take(self, count: "IntLike") -> "Ints":
+        return _take(self, self._position(count))
+
+    def drop(self, count: "IntLike") -> "Ints":
+        return _drop(self, self._position(count))
+
+    def map(self, function: Callable[[Int], "IntLike"]) -> "Ints":
+        return _mapped(self, function, drops_failures=False)
+
+    def filter(self, test: Callable[[Int], Condition]) -> "Ints":
+        """Also drops an element on which the test fails to evaluate."""
+        return _mapped(self, lambda element: element // test(element), drops_failures=True)
+
+    def all(self, test: Callable[[Int], Condition]) -> Condition:
+        return self.filter(test).length == self.length
+
+    def any(self, test: Callable[[Int], Condition]) -> Condition:
+        return self.filter(test).length > 0
+
+    def index(self, element: "IntLike") -> Int:
+        """Where the element first stands. Fails if it does not."""
+        return _index(self, integer(element))
+
+    @property
+    def product(self) -> Int:
+        """Of at most MAX_RANK elements."""
+        return _product(self + [1] * MAX_RANK)
+
+
+type IntLike = Int | int
+type TextLike = Text | str
+type IntsLike = Ints | Iterable[IntLike]
+
+
+def integer(value: IntLike) -> Int:
+    return value if isinstance(value, Int) else Int(str(int(value)), role="literal")
+
+
+def text(value: TextLike) -> Text:
+    if isinstance(value, Text):
+        return value
+    if not value.isascii() or not value.isprintable() or {'"', "\\"} & set(value):
+        raise ValueError(f"not the name of an operation or a type: {value!r}")
+    return Text(f'"{value}"', role="literal")
+
+
+def ints(value: IntsLike) -> Ints:
+    if isinstance(value, Ints):
+        return value
+    elements = list(map(integer, value))
+    return Ints("vec-of" if elements else "vec-empty", *elements)
+
+
+def count_up(count: IntLike) -> Ints:
+    """0, 1, …, count - 1."""
+    return Ints("vec-range", integer(count))
+
+
+def tabulate(count: IntLike, function: Callable[[Int], IntLike]) -> Ints:
+    return count_up(count).map(function)
+
+
+def minimum(one: IntLike, other: IntLike) -> Int:
+    return Int("min", integer(one), integer(other))
+
+
+def maximum(one: IntLike, other: IntLike) -> Int:
+    return Int("max", integer(one), integer(other))
+
+
+def where(condition: Condition, chosen: IntLike, other: IntLike) -> Int:
+    """Both arms are evaluated, so both must be defined."""
+    return Int("where", condition, integer(chosen), integer(other), source=_WHERE)
+
+
+def fact(lookup: Callable[[str], int | None]) -> Callable[[TextLike], Int]:
+    """Makes a Python function of an operation or an element type usable in rules. None makes the match fail."""
+    table = Table(f"{lookup.__name__}-{next(_COUNTER)}", lookup)
+    _DISPLAY[table.name] = f"{lookup.__name__}({{}})"
+    return lambda name: Int(table.name, text(name), source=table)
+
+
+def primitive[F: Callable[..., Expr]](function: F) -> F:
+    """Makes a function of Int, Ints and Text expressions one egglog primitive, which rules then show by its name."""
+
+    @functools.cache
+    def compiled() -> tuple[Definition, Expr]:
+        sorts = [parameter.annotation for parameter in inspect.signature(function, eval_str=True).parameters.values()]
+        parameters = [sort.variable(f"_{position}") for position, sort in enumerate(sorts)]
+        body = function(*parameters)
+        name = function.__name__.lstrip("_")
+        definition = _define(name, parameters, body, {})
+        _DISPLAY[definition.name] = f"{name}({{all}})"
+        return definition, body
+
+    @functools.wraps(function)
+    def call(*arguments: Expr) -> Expr:
+        definition, body = compiled()
+        return type(body)(definition.name, *arguments, source=definition)
+
+    return cast(F, call)
+
+
+def _define(name: str, parameters: list[Expr], body: Expr, names: dict[int, str]) -> Definition:
+    uses: dict[Definition, None] = {}
+
+    def inline(expr: Expr) -> str:
+        if expr.key in names or expr.role != "call":
+            return names.get(expr.key, expr.head)
+        if isinstance(expr.source, Table) or (expr.head.endswith("-of") and expr.head != "vec-of"):
+            raise TypeError(f"a primitive cannot look up {expr}: pass it as an argument")
+        if expr.source:
+            uses[expr.source] = None
+        return f"({' '.join([expr.head, *map(inline, expr.arguments)])})"
+
+    signature = f"({' '.join(parameter.sort for parameter in parameters)}) {body.sort} {inline(body)}"
+    name = f"{name}-{hashlib.blake2b(signature.encode(), digest_size=6).hexdigest()}"
+    return Definition(name, f"(primitive {name} {signature})", tuple(uses))
+
+
+def _mapped(source: Ints, function: Callable[[Int], IntLike], drops_failures: bool) -> Ints:
+    element = Int.variable(f"i{next(_COUNTER)}")
+    body = integer(function(element))
+    captured: dict[int, Expr] = {}  # what does not depend on the element is computed once, outside
+
+    def depends(expr: Expr) -> bool:
+        dependent = [depends(argument) for argument in expr.arguments]
+        if any(dependent):
+            free = (each for each, does in zip(expr.arguments, dependent, strict=True) if not does)
+            captured.update({each.key: each for each in free if each.role != "literal"})
+        return any(dependent) or expr.key == element.key
+
+    if not depends(body) and body.role != "literal":
+        captured[body.key] = body
+    parameters = [*captured.values(), element]
+    lambda_ = _define("each", parameters, body, {each.key: f"_{at}" for at, each in enumerate(parameters)})
+    closure = " ".join(f"_{at}" for at in range(len(captured)))
+    mapped = f'(unstable-vec-map (unstable-fn "{lambda_.name}" {closure}) _{len(captured)})'
+    if not drops_failures:
+        mapped = f"(whole {mapped} _{len(captured)})"
+    sorts = " ".join([*(each.sort for each in captured.values()), "Ints"])
+    name = f"{'filter' if drops_failures else 'map'}-{lambda_.name}"
+    _DISPLAY[name] = f"{'filter' if drops_failures else 'map'}(…, {{{len(captured)}}})"
+    definition = Definition(name, f"(primitive {name} ({sorts}) Ints {mapped})", (lambda_, _WHOLE))
+    return Ints(name, *captured.values(), source, source=definition)
+
+
+def _builtin(name: str, signature: str, *uses: Definition) -> Definition:
+    return Definition(name, f"(primitive {name} {signature})", uses)
+
+
+# The sign bit is folded down first, so that comparing the bits of two floats cannot overflow.
+_SAME = _builtin("same", "(i64 i64) i64 (- 1 (min 1 (& (| (^ _0 _1) (>> (^ _0 _1) 1)) 9223372036854775807)))")
+_BELOW = _builtin("below", "(i64 i64) i64 (- 1 (same (max _0 _1) _0))", _SAME)
+_BOTH = _builtin("both", "(i64 i64) i64 (min _0 _1)")
+_EITHER = _builtin("either", "(i64 i64) i64 (max _0 _1)")
+_IS_FALSE = _builtin("is_false", "(i64) i64 (- 1 _0)")
+_WHERE = _builtin("where", "(i64 i64 i64) i64 (+ (* _0 _1) (* (- 1 _0) _2))")
+_ONE_OF = _builtin("one_of", '(String String) i64 (min 1 (count-matches _1 (+ "|" _0 "|")))')
+_SAME_TEXT = _builtin("same_text", '(String String) i64 (one_of _0 (+ "|" _1 "|"))', _ONE_OF)
+# egglog's map silently drops an element whose function fails; this turns that into a failure of the whole.
+_WHOLE = _builtin(
+    "whole", "(Ints Ints) Ints (vec-append _0 (vec-range (/ 0 (same (vec-length _0) (vec-length _1)))))", _SAME
+)
+# vec-set panics on a bad index, where vec-get only fails.
+_REPLACE = _builtin("replace-at", "(Ints i64 i64) Ints (vec-set _0 (+ _1 (* 0 (vec-get _0 _1))) _2)")
+
+
+@primitive
+def _take(source: Ints, count: Int) -> Ints:
+    return tabulate(count // (count >= 0), lambda at: source[at])
+
+
+@primitive
+def _drop(source: Ints, count: Int) -> Ints:
+    return tabulate((source.length - count) // (count <= source.length), lambda at: source[at + count])
+
+
+@primitive
+def _index(source: Ints, element: Int) -> Int:
+    return count_up(source.length).filter(lambda at: source[at] == element)[0]
+
+
+@primitive
+def _product(padded: Ints) -> Int:
+    factors: list[Any] = [padded[at] for at in range(MAX_RANK)]
+    return cast(Int, functools.reduce(Int.__mul__, factors)) // (padded.length <= 2 * MAX_RANK)
+
+
+@primitive
+def _equal(one: Ints, other: Ints) -> Condition:
+    return (one.length == other.length) & count_up(one.length).all(lambda at: one[at] == other[at])
+
+
+def _same_ints(one: Ints, other: Ints) -> Condition:
+    equal = cast(Definition, _equal(one, other).source)
+    source = _builtin("same_ints", f"(Ints Ints) i64 ({equal.name} _0 _1)", equal)
+    return Condition("same_ints", one, other, source=source)

@@ -1,0 +1,178 @@
+"""One unit's e-graph, and the rules that run on it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from egglog import bindings
+
+from eqsat.egraph import schema
+from eqsat.egraph.codec import Codec
+from eqsat.egraph.compiler import Compiled, compile_rewrite
+from eqsat.egraph.expressions import Definition, Table
+from eqsat.egraph.freezing import Frozen
+from eqsat.egraph.loading import load
+from eqsat.egraph.numbering import Numbering
+from eqsat.egraph.rules import Rewrite, Rule
+from eqsat.egraph.snapshot import Firing, Node, Snapshot
+from eqsat.ir import KINDS, Block, Kind, ops
+
+type Folder = Callable[[Kind, list[ops.Source]], ops.Source | None]
+
+
+class Graph:
+    """egglog spends time on each rule in each iteration, so a rule is declared only once it could match."""
+
+    def __init__(self, unit: Block, trace: bool = False) -> None:
+        self._egglog = bindings.EGraph()
+        self._codec = Codec(self._egglog)
+        self._numbering = Numbering(unit)
+        self._trace = trace
+        self._waiting: list[tuple[Rule, Compiled, str]] = []
+        self._declared: list[tuple[Rule, Compiled]] = []
+        self._defined: set[str] = set()
+        self._filled: dict[Table, int] = {}  # how many of the codec's texts each holds
+        self._asked: set[tuple[Kind, tuple[ops.Source, ...]]] = set()
+        self._iteration = 0
+        self._run(schema.declarations() + "(ruleset collapses) (ruleset stamps) (function clock () i64 :merge new)")
+        load(self._numbering, self._codec)
+
+    def _run(self, commands: str) -> list[Any]:
+        return self._egglog.parse_and_run_program(commands)
+
+    def add(self, ruleset: str, rewrites: Iterable[tuple[Rule, Rewrite]], match_limit: int) -> None:
+        """A rule with more matches than the limit sits out some iterations, so that it cannot starve the others."""
+        self._run(f"(ruleset {ruleset}) (let-scheduler {ruleset}-turns (back-off :match-limit {match_limit}))")
+        self._waiting += [(rule, compile_rewrite(rewrite, rule.name), ruleset) for rule, rewrite in rewrites]
+
+    def sizes(self) -> dict[type[Kind], int]:
+        counts = dict(self._run("(print-size)")[0].sizes)
+        return {kind: counts[schema.table(kind)] for kind in schema.tabled_kinds()}
+
+    def step(self, ruleset: str, folder: Folder) -> tuple[bool, dict[str, tuple[int, float]]]:
+        """One iteration. Gives whether nothing is left to do, and each rule's matches and seconds."""
+        self._iteration += 1
+        self._declare_what_can_match(ruleset)
+        # Nodes that do nothing go first, before any other rule can build on them.
+        reports = self._run(f"(run-schedule (saturate collapses)) (run-schedule (run-with {ruleset}-turns {ruleset}))")
+        if self._trace:
+            self._run(f"(set (clock) {self._iteration}) (run stamps 1)")
+        work: dict[str, tuple[int, float]] = {}
+        asks = False
+        for report in (each.report for each in reports):
+            seconds = report.search_and_apply_time_per_rule
+            for name, matches in report.num_matches_per_rule.items():
+                if matches and name.isdigit():
+                    rule, compiled = self._declared[int(name)]
+                    before = work.get(rule.name, (0, 0.0))
+                    work[rule.name] = before[0] + matches, before[1] + seconds[name].total_seconds()
+                    asks |= compiled.is_fold
+        folded = asks and self._answer_requests(folder)
+        return reports[-1].report.can_stop and not folded, work
+
+    def _declare_what_can_match(self, ruleset: str) -> None:
+        kinds = {kind for kind, size in self.sizes().items() if size}
+        commands: list[str] = []
+        waiting, self._waiting = self._waiting, []
+        texts = self._codec.texts
+        known_texts = set(texts)
+        for rule, compiled, home in waiting:
+            if home != ruleset or not (compiled.needs_kinds <= kinds and compiled.needs_texts <= known_texts):
+                self._waiting.append((rule, compiled, home))
+                continue
+            for definition in compiled.definitions:
+                self._define(definition, commands)
+            for table in compiled.tables:
+                if table not in self._filled:
+                    self._filled[table] = 0
+                    commands.append(f"(function {table.name} (String) i64 :no-merge)")
+            texts.update({text: text for text in compiled.texts})
+            number = len(self._declared)
+            self._declared.append((rule, compiled))
+            actions = compiled.actions + (self._recorder(number, compiled, commands) if self._trace else "")
+            home = "collapses" if compiled.collapses else ruleset
+            commands.append(f'(rule ({compiled.query}) ({actions}) :ruleset {home} :name "{number}")')
+        for table, filled in self._filled.items():
+            rows = ((safe, table.lookup(text)) for safe, text in list(texts.items())[filled:])
+            commands += [f'(set ({table.name} "{safe}") {int(value)})' for safe, value in rows if value is not None]
+            self._filled[table] = len(texts)
+        if commands:
+            self._run("\n".join(commands))
+
+    def _define(self, definition: Definition, commands: list[str]) -> None:
+        if definition.name not in self._defined:
+            self._defined.add(definition.name)
+            for used in definition.uses:
+                self._define(used, commands)
+            commands.append(definition.text)
+
+    def _recorder(self, number: int, compiled: Compiled, commands: list[str]) -> str:
+        """Declares a table of the rule's firings, stamped with their iterations. Gives the action that fills it."""
+        rows = compiled.matched + compiled.made
+        sorts = " ".join(sort for kind, _ in rows for sort in (*schema.column_sorts(kind), "Value"))
+        columns = " ".join(f"c{column}" for column in range(len(sorts.split())))
+        commands.append(
+            f"(relation fired-{number} ({sorts})) (function stamp-{number} ({sorts}) i64 :merge (min old new))"
+            f"(rule ((fired-{number} {columns}) (= now (clock)))"
+            f"((set (stamp-{number} {columns}) now)) :ruleset stamps)"
+        )
+        return f"(fired-{number} {' '.join(variable for _, variables in rows for variable in variables)})"
+
+    def _answer_requests(self, folder: Folder) -> bool:
+        frozen = Frozen(self._codec, self._numbering)
+        constants = {eclass: node.kind for eclass, node in frozen.nodes((ops.Poison, ops.Dense, ops.Constant))}
+        wanted = {
+            (frozen.number(row.inputs[0]), self._codec.decode("String", row.inputs[1]))
+            for row in frozen.tables["wanted"].rows
+        }
+        wanted = {(eclass, name) for eclass, name in wanted if eclass not in constants}
+        answers = []
+        for eclass, node in frozen.nodes(KINDS[name] for name in sorted({name for _, name in wanted})):
+            operands = [each for each in map(constants.get, node.operands) if isinstance(each, ops.Source)]
+            question = node.kind, tuple(operands)
+            if (
+                (eclass, node.kind.name) in wanted
+                and len(operands) == len(node.operands)
+                and question not in self._asked
+            ):
+                self._asked.add(question)
+                if answer := folder(node.kind, operands):
+                    constant = self._codec.term(answer)
+                    answers.append(f"(union {self._term(*question)} {constant}) (known {constant})")
+        if answers:
+            self._run("\n".join(answers))
+        return bool(answers)
+
+    def _term(self, kind: Kind, operands: tuple[ops.Source, ...]) -> str:
+        terms = list(map(self._codec.term, operands))
+        rest = terms[kind.arity :]
+        listed = "".join(f"({schema.table(schema.Link)} {term} " for term in rest)
+        listed += self._codec.term(schema.End()) + ")" * len(rest)
+        return self._codec.term(kind, *terms[: kind.arity], *([listed] if kind.variadic else []))
+
+    def snapshot(self, written: Snapshot | None = None) -> Snapshot:
+        """`written` is an earlier snapshot, whose nodes count as the input's own. Without one, all do."""
+        frozen = Frozen(self._codec, self._numbering)
+        snapshot = frozen.snapshot()
+        earlier = written or snapshot
+        now = dict(zip(earlier.classes, snapshot.classes, strict=True))
+        nodes = (
+            (now[eclass], node.renumbered(now))
+            for eclass, nodes in enumerate(earlier.nodes)
+            for node in nodes
+            if eclass in now and _is_among(node, now)
+        )
+        return replace(snapshot, written=frozenset(nodes), firings=self._firings(frozen) if self._trace else [])
+
+    def _firings(self, frozen: Frozen) -> list[Firing]:
+        firings = []
+        for number, (rule, compiled) in enumerate(self._declared):
+            for row in frozen.tables[f"stamp-{number}"].rows:
+                columns = row.inputs
+                matched, made = frozen.traced(compiled.matched, columns), frozen.traced(compiled.made, columns)
+                firings.append(Firing(rule.name, self._egglog.value_to_i64(row.output), matched, made))
+        return sorted(firings, key=lambda firing: firing.iteration)
+
+
+def _is_among(node: Node, classes: dict[int, int]) -> bool:
+    return all(operand in classes for operand in node.operands) and (node.state is None or node.state in classes)

@@ -1,0 +1,93 @@
+"""Numbers a unit's values and memory states, and makes each op a node over those numbers."""
+
+from dataclasses import replace
+
+from eqsat.egraph import schema
+from eqsat.egraph.snapshot import Node, Placed, Scope
+from eqsat.ir import STATE, TUPLE, Block, Op, Type, Value, ops
+
+
+class Numbering:
+    def __init__(self, unit: Block) -> None:
+        self.types: list[Type] = []
+        self.nodes: list[tuple[int, Node]] = []  # those that go into egglog
+        self.contiguous: set[int] = set()
+        self._numbers: dict[Value, int] = {}
+        self._homes: dict[int, int] = {}
+        self._scopes: dict[int, Scope] = {}
+        self._started = self._position = 0
+        self._block(unit, None, is_open=False)
+        self.scopes = [
+            replace(scope, captures={number: self._homes[number] for number in scope.captures})
+            for _, scope in sorted(self._scopes.items())
+        ]
+
+    def _fresh(self, type: Type) -> int:
+        self.types.append(type)
+        return len(self.types) - 1
+
+    def _number(self, value: Value) -> int:
+        if value not in self._numbers:
+            self._numbers[value] = self._fresh(value.type)
+        return self._numbers[value]
+
+    def _block(self, block: Block, parent: int | None, is_open: bool, holds_parameters: bool = False) -> int:
+        scope, start = self._started, self._position
+        self._started += 1
+        arguments = tuple(map(self._number, block.arguments))
+        self._homes.update(dict.fromkeys(arguments, scope))
+        if holds_parameters or parent is None:
+            self.contiguous.update(number for number in arguments if _has_plain_layout(self.types[number]))
+        state = entry = self._fresh(STATE)
+        placed: list[Placed] = []
+        used: dict[int, int] = {}
+        for op in block.ops:
+            placed.append(self._op(op, scope, state))
+            state = placed[-1].eclass if op.kind.memory == "write" else state
+            used.update(dict.fromkeys(placed[-1].node.operands, -1))
+            for body in placed[-1].bodies:
+                used.update(self._scopes[body].captures)
+            # What one block of a region takes from another does not come from outside the op.
+            inner = set(placed[-1].bodies)
+            for number in [n for body in inner for n in self._scopes[body].captures if self._homes.get(n) in inner]:
+                used.pop(number, None)
+        captures = {number: -1 for number in used if self._homes.get(number) != scope}
+        self._scopes[scope] = Scope(block, parent, start, is_open, entry, state, arguments, tuple(placed), captures)
+        return scope
+
+    def _op(self, op: Op, scope: int, state: int) -> Placed:
+        kind = op.kind
+        is_open = isinstance(kind, ops.Structure) and kind.is_open
+        bodies = tuple(self._block(block, scope, is_open, isinstance(kind, ops.Function)) for block in op.blocks)
+        node = Node(kind, tuple(map(self._number, op.operands)), None if kind.memory == "none" else state)
+        results = tuple(map(self._number, op.results))
+        self._homes.update(dict.fromkeys(results, scope))
+        if kind.memory != "write" and len(results) == 1:
+            number = results[0]
+        else:
+            number = self._fresh(STATE if kind.memory == "write" else _tuple_of(op))
+            self.nodes += [(result, Node(schema.Result(index), (number,))) for index, result in enumerate(results)]
+        is_tabled = schema.is_tabled(type(kind)) and not bodies
+        if is_tabled:
+            self.nodes.append((number, node))
+        if node.operands and node.operands[0] in self.contiguous and _keeps_contiguity(op):
+            self.contiguous.add(number)
+        self._position += 1
+        return Placed(op, self._position - 1, number, node, results, bodies, is_tabled)
+
+
+def _tuple_of(op: Op) -> Type:
+    return op.results[0].type._replace(container="tuple") if isinstance(op.kind, ops.ToBlockScaled) else TUPLE
+
+
+def _has_plain_layout(type: Type) -> bool:
+    return type.container == "memref" and not any(word in type.layout for word in ("strided", "tiled", "affine_map"))
+
+
+def _keeps_contiguity(op: Op) -> bool:
+    if isinstance(op.kind, ops.ViewSlice):
+        # Only the axes before the tiled pair may be cut, and all but the last of those down to one index.
+        whole, sizes = op.operands[0].type.shape, op.kind.sizes
+        cut = max((axis for axis in range(len(sizes)) if sizes[axis] != whole[axis]), default=0)
+        return cut < len(sizes) - 2 and all(size == 1 for size in sizes[:cut])
+    return isinstance(op.kind, ops.ViewReshape | ops.ViewBitcast)

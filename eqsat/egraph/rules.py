@@ -1,0 +1,139 @@
+"""Rules and sets of rules."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from eqsat.egraph.expressions import Condition
+from eqsat.egraph.terms import Operands, Value
+from eqsat.ir import EqsatError
+
+NUMERICS = ("exact", "standard", "fast")
+
+
+@dataclass(frozen=True, eq=False)
+class Rewrite:
+    """Two sides and named guards. Without a right side, it asks for the left to be folded to a constant."""
+
+    lhs: Value
+    rhs: Value | None
+    guards: dict[str, Condition] = field(default_factory=dict)
+    given: tuple[Value, ...] = ()  # other terms that must be in the e-graph
+    one_way: bool = False
+    numerics: str = "exact"
+    assumption: str = ""
+    unknown_extents: bool = False
+
+    def when(self, **guards: Condition) -> "Rewrite":
+        return replace(self, guards=self.guards | guards)
+
+    def beside(self, *terms: Value) -> "Rewrite":
+        return replace(self, given=self.given + terms)
+
+    def even_if_dynamic(self) -> "Rewrite":
+        """Otherwise a rule matches only where each type that it looks at is static."""
+        return replace(self, unknown_extents=True)
+
+
+def rewrite(lhs: Value, *, to: Value) -> Rewrite:
+    """The two sides are equal: the same bits, and poison in the same lanes."""
+    return Rewrite(lhs, to)
+
+
+def refine(lhs: Value, *, to: Value, numerics: str = "exact", assuming: str = "") -> Rewrite:
+    """The left may be replaced by the right: poison by a value or, above `exact`, anything under an assumption."""
+    if numerics not in NUMERICS or (numerics == "exact") == bool(assuming):
+        raise EqsatError("a refinement is `exact`, or is `standard` or `fast` and says what it is `assuming`")
+    return Rewrite(lhs, to, one_way=True, numerics=numerics, assumption=assuming)
+
+
+def fold(lhs: Value) -> Rewrite:
+    """Has the interpreter evaluate an op whose operands are all constants."""
+    operands = [column for column in lhs.arguments if isinstance(column, Value)]
+    return Rewrite(lhs, None, {f"{operand}_is_constant": operand.is_constant for operand in operands})
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A function from pattern variables to one Rewrite or several. Its name and docstring are the rule's."""
+
+    function: Callable[..., Rewrite | Iterable[Rewrite]]
+    family: str = "user"
+    dialects: frozenset[str] = frozenset()  # if any, the rule is only for programs that use one of them
+    is_fusion: bool = False  # it only names what a back end fuses, so its result counts as written by the user
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def summary(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    @functools.cached_property
+    def rewrites(self) -> tuple[Rewrite, ...]:
+        parameters = inspect.signature(self.function, eval_str=True).parameters.values()
+        for parameter in parameters:
+            if parameter.annotation is not Operands and not hasattr(parameter.annotation, "variable"):
+                raise EqsatError(f"rule {self.name}: annotate `{parameter.name}` with Value, Int, Ints or the like")
+        arities = (1, 2, 3) if any(parameter.annotation is Operands for parameter in parameters) else (0,)
+        found: list[Rewrite] = []
+        for arity in arities:
+            stated = self.function(*(_variable(parameter, arity) for parameter in parameters))
+            found += [stated] if isinstance(stated, Rewrite) else stated
+        return tuple(found)
+
+    @property
+    def numerics(self) -> str:
+        return max((each.numerics for each in self.rewrites), key=NUMERICS.index)
+
+    @property
+    def assumption(self) -> str:
+        return "; ".join(dict.fromkeys(each.assumption for each in self.rewrites if each.assumption))
+
+
+def _variable(parameter: inspect.Parameter, arity: int) -> object:
+    if parameter.annotation is Operands:
+        return Operands(Value.variable(f"{parameter.name.removesuffix('s')}{index}") for index in range(arity))
+    return parameter.annotation.variable(parameter.name)
+
+
+class RuleSet:
+    """A family of rules. `a | b` has the rules of both, and `a - "name"` lacks a rule or a family."""
+
+    def __init__(self, name: str = "user", *, dialects: Iterable[str] = (), fusions: bool = False) -> None:
+        self.name = name
+        self._dialects, self._fusions = frozenset(dialects), fusions
+        self._rules: dict[str, Rule] = {}
+
+    def rule(self, function: Callable[..., Rewrite | Iterable[Rewrite]]) -> Rule:
+        """A decorator. Defining a name again replaces the rule, as rerunning a notebook cell should."""
+        self._rules[function.__name__] = Rule(function, self.name, self._dialects, self._fusions)
+        return self._rules[function.__name__]
+
+    @staticmethod
+    def of(rules: Iterable[Rule], name: str = "rules") -> "RuleSet":
+        made = RuleSet(name)
+        for rule in rules:
+            if made._rules.setdefault(rule.name, rule) is not rule:
+                raise EqsatError(f"two rules are named {rule.name}")
+        return made
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self._rules.values())
+
+    def __len__(self) -> int:
+        return len(self._rules)
+
+    def __getitem__(self, name: str) -> Rule:
+        return self._rules[name]
+
+    def __or__(self, other: "RuleSet | Rule") -> "RuleSet":
+        return RuleSet.of([*self, *([other] if isinstance(other, Rule) else other)])
+
+    def __sub__(self, name: str) -> "RuleSet":
+        rest = RuleSet.of(rule for rule in self if name not in (rule.name, rule.family))
+        if len(rest) == len(self):
+            raise EqsatError(f"there is no rule or family named {name!r}")
+        return rest

@@ -1,0 +1,28 @@
+"""Runs a program in the interpreter."""
+
+import math
+from typing import Any
+
+from eqsat import interpret, mlir
+from eqsat.ir import EqsatError, ops
+from eqsat.ir.elements import Array
+from eqsat.sources import Source, parse
+
+
+def evaluate(source: Source, *arrays: Any, function: str | None = None) -> list[Array]:
+    """The results of the program's function on these arrays. Buffer arguments are updated in place.
+
+    A result with poison lanes is a masked array, and a masked array's masked lanes are poison.
+    """
+    program = parse(source)
+    if any(
+        isinstance(op.kind, ops.Opaque) and op.kind.op_name.endswith((".const", ".constant"))
+        for op in program.body.walk()
+    ):
+        program = mlir.read(mlir.write(program), max_constant=math.inf)  # large constants were left unread
+    functions = program.functions
+    if function is None and len(functions) == 1:
+        [function] = functions
+    if function not in functions:
+        raise EqsatError(f"say which function to run with function=; the program has: {', '.join(functions) or 'none'}")
+    return interpret.call(functions[function], arrays)

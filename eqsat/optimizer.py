@@ -1,0 +1,103 @@
+"""Saturates a program, and extracts it for a target."""
+
+import functools
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+
+from eqsat import mlir
+from eqsat.egraph.rules import NUMERICS, Rewrite, Rule, RuleSet
+from eqsat.egraph.saturation import STOP_REASONS, Limits, Saturated, saturate_unit
+from eqsat.extract.extraction import extract
+from eqsat.extract.target import Target
+from eqsat.extract.targets import target_named
+from eqsat.interpret.folding import fold
+from eqsat.ir import Block, EqsatError, Form, Program
+from eqsat.result import Result, Round
+from eqsat.rulesets import default_rules
+from eqsat.sources import Source, parse
+
+_MAX_ROUNDS = 6
+
+
+class Saturation:
+    """A program's e-graphs, one for each function. Make one with `saturate`."""
+
+    def __init__(self, program: Program, rules: RuleSet, numerics: str, limits: Limits) -> None:
+        if numerics not in NUMERICS:
+            raise EqsatError(f"unknown numerics level {numerics!r}; choose from {', '.join(NUMERICS)}")
+        self.program, self.rules, self.numerics, self.limits = program, rules, numerics, limits
+        self._rewrites: list[tuple[Rule, Rewrite]] = [
+            (rule, rewrite)
+            for rule in rules
+            if not rule.dialects or rule.dialects & program.dialects
+            for rewrite in rule.rewrites
+            if NUMERICS.index(rewrite.numerics) <= NUMERICS.index(numerics)
+        ]
+        self._can_spell = functools.cache(self._spells)
+        deadline = self._deadline()
+        self._units = [self._saturate(unit, deadline) for unit in program.units()]
+
+    @property
+    def stop_reason(self) -> str:
+        """ "saturated", or the limit that stopped a function: "iteration-limit", "node-limit" or "time-limit"."""
+        return _worst(each.stop_reason for each in self._units)
+
+    def extract(self, target: str | Target = "generic") -> Result:
+        """The cheapest program found for `target`. The time limit, if any, holds for each call anew."""
+        return self._extract(target_named(target), self._deadline())
+
+    def _deadline(self) -> float:
+        return time.monotonic() + (math.inf if self.limits.seconds is None else self.limits.seconds)
+
+    def _spells(self, form: Form) -> bool:
+        return mlir.spelling(form, self.program.dialects) is not None
+
+    def _saturate(self, unit: Block, deadline: float) -> Saturated:
+        return saturate_unit(unit, self._rewrites, fold, self.limits, deadline)
+
+    def _retrace(self, saturated: Saturated) -> Saturated:
+        """The same e-graph again, with every firing recorded. That is slow, so it waits until someone asks why."""
+        limits = replace(self.limits, iterations=len(saturated.iterations), seconds=None)
+        return saturate_unit(saturated.unit, self._rewrites, fold, limits, trace=True)
+
+    def _extract(self, target: Target, deadline: float) -> Result:
+        histories = [self._rounds(saturated, target, deadline) for saturated in self._units]
+        reasons = [each.saturated.stop_reason for rounds in histories for each in rounds]
+        ran_out = ["time-limit"] if time.monotonic() >= deadline else []
+        return Result(self, target, histories, _worst(reasons + ran_out))
+
+    def _rounds(self, saturated: Saturated, target: Target, deadline: float) -> list[Round]:
+        """Rules do not see through a refinement, so a program that used one is saturated again."""
+        rounds = [Round(saturated, extract(saturated, target, self._can_spell, deadline))]
+        while rounds[-1].extracted.refinements and len(rounds) < _MAX_ROUNDS:
+            saturated = self._saturate(rounds[-1].extracted.unit, deadline)
+            rounds.append(Round(saturated, extract(saturated, target, self._can_spell, deadline)))
+        return rounds
+
+
+def _worst(reasons: Iterable[str]) -> str:
+    return max(reasons, key=STOP_REASONS.index, default=STOP_REASONS[0])
+
+
+def saturate(
+    source: Source, *, rules: Iterable[Rule] | None = None, numerics: str = "standard", limits: Limits | None = None
+) -> Saturation:
+    """Applies `rules`, by default all of ours, until nothing changes or a limit is reached."""
+    chosen = default_rules() if rules is None else RuleSet.of(rules)
+    return Saturation(parse(source), chosen, numerics, limits or Limits())
+
+
+def optimize(
+    source: Source,
+    target: str | Target = "generic",
+    numerics: str = "standard",
+    *,
+    rules: Iterable[Rule] | None = None,
+    limits: Limits | None = None,
+) -> Result:
+    """Saturates and extracts. `source` is MLIR text, a path or a Program."""
+    chosen = target_named(target)
+    deadline = time.monotonic() + (math.inf if limits is None or limits.seconds is None else limits.seconds)
+    return saturate(source, rules=rules, numerics=numerics, limits=limits)._extract(chosen, deadline)

@@ -1,0 +1,34 @@
+"""Where programs come from."""
+
+import os
+from pathlib import Path
+
+from eqsat import mlir
+from eqsat.ir import EqsatError, Program
+
+type Source = str | os.PathLike[str] | Program
+
+
+def decode(data: bytes, filename: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        column = error.start - data.rfind(b"\n", 0, error.start)
+        raise EqsatError(f"{filename}:{line}:{column}: not UTF-8 text") from None
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    try:
+        return decode(Path(path).read_bytes(), os.fspath(path))
+    except OSError as error:
+        raise EqsatError(f"{path}: {error.strerror}") from None
+
+
+def parse(source: Source, *, filename: str = "<input>") -> Program:
+    """Reads MLIR text or a file. `filename` names the text in error messages."""
+    if isinstance(source, Program):
+        return source
+    if isinstance(source, str):
+        return mlir.read(source, filename)
+    return mlir.read(read_text(source), os.fspath(source))

@@ -1,0 +1,41 @@
+"""Extracts one saturated unit for one target."""
+
+from typing import NamedTuple
+
+from eqsat.egraph.saturation import Saturated
+from eqsat.egraph.snapshot import Node, Snapshot
+from eqsat.extract.greedy import greedy
+from eqsat.extract.rebuild import Refinement, rebuild
+from eqsat.extract.scoping import CanSpell, Scoped
+from eqsat.extract.solver import solve
+from eqsat.extract.target import Target
+from eqsat.ir import Block
+
+
+class Extracted(NamedTuple):
+    unit: Block  # the input itself, unless it was improved
+    priced_before: Block  # the input as the target's compiler sees it, which is what its cost is of
+    priced_after: Block
+    refinements: list[Refinement]
+    nodes: list[tuple[int, Node]]  # those chosen, with their classes; none if the input stands
+
+
+def as_compiled(unit: Block, as_written: Snapshot, target: Target, can_spell: CanSpell) -> Block:
+    """The unit after what the target's compiler does by itself, so that we take no credit for that."""
+    if not target.cleans_up:
+        return unit
+    scoped = Scoped(as_written, target, can_spell)
+    selection = greedy(scoped.problem)
+    return unit if selection is None else rebuild(scoped, selection)[0]
+
+
+def extract(saturated: Saturated, target: Target, can_spell: CanSpell, deadline: float = float("inf")) -> Extracted:
+    before = as_compiled(saturated.unit, saturated.as_written, target, can_spell)
+    scoped = Scoped(saturated.snapshot, target, can_spell)
+    selection = solve(scoped.problem, deadline)
+    if selection is not None:
+        after, refinements = rebuild(scoped, selection)
+        if target.cost(after) < target.cost(before) * (1 - target.margin):
+            nodes = [(scoped.vertices[vertex][0], scoped.options[each.tag].node) for vertex, each in selection.items()]
+            return Extracted(after, before, after, refinements, nodes)
+    return Extracted(saturated.unit, before, before, [], [])

@@ -1,0 +1,40 @@
+"""The target for no machine in particular: it counts elements written, then ops."""
+
+import math
+
+from eqsat.extract.target import Price, Target, Usage
+from eqsat.ir import Form, Type, ops
+
+UNKNOWN_EXTENT = 16
+_OP_WEIGHT = 2**-12  # far below one element, and exact in binary
+_WRITES_NOTHING = frozenset({"tensor.empty", "tensor.cast", "tosa.reshape", "vector.shape_cast", "tensor.reshape"})
+_CONSTANTS = frozenset({"tosa.const", "tosa.const_shape", "arith.constant", "ub.poison"})
+
+
+def elements(type: Type) -> int:
+    return 0 if type.container == "memref" else math.prod(n if n >= 0 else UNKNOWN_EXTENT for n in type.shape)
+
+
+class Generic(Target):
+    name = "generic"
+
+    def usage(self, form: Form) -> Usage:
+        match form.kind:
+            case ops.Constant() | ops.Dense() | ops.Poison():
+                return {}
+            case ops.Opaque(name) if name in _CONSTANTS:
+                return {}
+            case ops.Module() | ops.Function() | ops.Return() | ops.Yield() | ops.Condition():
+                return {}
+            case ops.ShapeCast() | ops.Control():
+                return {"ops": 1}
+            case ops.Opaque(name) if name in _WRITES_NOTHING:
+                return {"ops": 1}
+            case ops.Access(sizes=sizes):
+                value = (form.results + form.operands)[0]
+                is_fused = (1,) * (len(sizes) - value.rank) + value.shape != sizes
+                return {"elements": elements(value), "ops": 1 + is_fused}
+        return {"elements": sum(map(elements, form.results)), "ops": 1}
+
+    def price(self, usage: Usage) -> Price:
+        return Price(usage.get("elements", 0) + _OP_WEIGHT * usage.get("ops", 0))

@@ -1,0 +1,160 @@
+"""A snapshot as an extraction problem. A vertex is a class in a scope, so nothing is computed outside its block."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+from eqsat.egraph import schema
+from eqsat.egraph.snapshot import Node, Placed, Snapshot
+from eqsat.extract.problem import Choice, Problem
+from eqsat.extract.target import Price, Target
+from eqsat.ir import Form, ops
+from eqsat.ir.operations import properties
+from eqsat.ir.trips import runs
+
+type CanSpell = Callable[[Form], bool]
+
+_FREE = Price(0.0)
+_NOVELTY = 2**-20  # on each new op, so that a tie goes to the input
+
+
+class Option(NamedTuple):
+    """What a choice's tag stands for."""
+
+    node: Node
+    operands: tuple[int, ...]  # vertices
+    placed: Placed | None  # the input's op that it is, if any
+
+
+class Scoped:
+    def __init__(self, snapshot: Snapshot, target: Target, can_spell: CanSpell) -> None:
+        self.snapshot, self.target, self.can_spell = snapshot, target, can_spell
+        self.vertices: list[tuple[int, int]] = []  # class and scope
+        self.options: list[Option] = []
+        self._numbers: dict[tuple[int, int], int] = {}
+        self._offer = functools.cache(self._offer_for)
+        counts = runs(snapshot.scopes[0].block)
+        self._runs = [counts[scope.block] for scope in snapshot.scopes]
+        self._index_input()
+        root = self.vertex(snapshot.scopes[0].exit, 0)
+        choices: dict[int, list[Choice]] = {}
+        while len(choices) < len(self.vertices):
+            choices[len(choices)] = self._choices(*self.vertices[len(choices)])
+        self.problem = Problem(choices, (root,), [scope for _, scope in self.vertices])
+
+    def _index_input(self) -> None:
+        self.first: dict[tuple[int, int], Placed] = {}  # the op that first computes a class in a scope
+        self._defined_at: dict[tuple[int, int], int] = {}
+        self._placed: dict[tuple[int, int], dict[Node, Placed | None]] = {}
+        self._traps: dict[str, set[int]] = {}  # the scopes that use each operation that may trap
+        for number, scope in enumerate(self.snapshot.scopes):
+            for index, eclass in enumerate((*scope.arguments, scope.entry)):
+                self._placed.setdefault((eclass, number), {})[Node(schema.Argument(index), ())] = None
+            self._defined_at |= {(eclass, number): -1 for eclass in scope.arguments}
+            for placed in scope.placed:
+                self._placed.setdefault((placed.eclass, number), {}).setdefault(placed.node, placed)
+                for eclass in (placed.eclass, *placed.results):
+                    self.first.setdefault((eclass, number), placed)
+                for eclass in placed.results:
+                    self._defined_at.setdefault((eclass, number), placed.position)
+                if operation := _trapping(placed.node):
+                    self._traps.setdefault(operation, set()).add(number)
+        self._state_scopes = _state_scopes(self.snapshot)
+
+    def vertex(self, eclass: int, scope: int) -> int:
+        if (eclass, scope) not in self._numbers:
+            home = self._home(eclass, scope)
+            if home == scope:
+                self.vertices.append((eclass, scope))
+            self._numbers[eclass, scope] = len(self.vertices) - 1 if home == scope else self.vertex(eclass, home)
+        return self._numbers[eclass, scope]
+
+    def _home(self, eclass: int, number: int) -> int:
+        """The scope that already has this class where `number` can see it, or else `number` itself."""
+        scope = self.snapshot.scopes[number]
+        while eclass not in scope.captures:
+            if not scope.is_open or scope.parent is None:
+                return number
+            if self._defined_at.get((eclass, scope.parent), scope.start) < scope.start:
+                return scope.parent
+            scope = self.snapshot.scopes[scope.parent]
+        return scope.captures[eclass]
+
+    def _choices(self, eclass: int, scope: int) -> list[Choice]:
+        own = self._placed.get((eclass, scope), {})
+        if any(isinstance(node.kind, schema.Argument) for node in own):
+            nodes = [next(iter(own))]
+        else:
+            nodes = [*own, *(node for node in self.snapshot.nodes[eclass] if node not in own)]
+        choices = (self._choice(eclass, scope, node, node in own, own.get(node)) for node in nodes)
+        return [choice for choice in choices if choice]
+
+    def _choice(self, eclass: int, scope: int, node: Node, is_own: bool, placed: Placed | None) -> Choice | None:
+        kind = node.kind
+        written = is_own or ((eclass, node) in self.snapshot.written and (eclass, scope) in self.first)
+        operands = node.operands[1:] if isinstance(kind, schema.Refined) else node.operands
+        if eclass in operands or node.state == eclass or not (is_own or self._may_stand(node, scope)):
+            return None
+        if isinstance(kind, schema.Argument | schema.Result | schema.Pair | schema.Refined):
+            price = _FREE
+        else:
+            price, is_allowed = self._offer(placed.op.form if placed else self.form(eclass, node))
+            if not (is_own or is_allowed):
+                return None
+        vertices = tuple([self.vertex(operand, scope) for operand in operands])
+        state = None if node.state is None else self.vertex(node.state, scope)
+        bodies = [self.vertex(self.snapshot.scopes[body].exit, body) for body in placed.bodies] if placed else []
+        children = tuple(dict.fromkeys([*([] if state is None else [state]), *vertices, *bodies]))
+        weight = self._runs[scope] * (1 if written else 1 + self.target.margin)
+        self.options.append(Option(node, vertices, placed))
+        return Choice(
+            children,
+            price.serial * weight + (0 if written else _NOVELTY),
+            tuple([load * weight for load in price.loads]) if any(price.loads) else (),
+            written,
+            reads=state if kind.memory == "read" else None,
+            ends=state if kind.memory == "write" else None,
+            tag=len(self.options) - 1,
+        )
+
+    def _may_stand(self, node: Node, scope: int) -> bool:
+        """Whether a node that the scope does not have may be added to it."""
+        if node.state is not None:
+            return self._state_scopes.get(node.state) == scope
+        # Rules never widen a trapping op, but one made from another block's op could trap where this block does not.
+        operation = _trapping(node)
+        return not isinstance(node.kind, ops.Opaque) and (not operation or self._traps.get(operation) == {scope})
+
+    def form(self, eclass: int, node: Node) -> Form:
+        types = self.snapshot.types
+        operands = tuple([types[operand] for operand in node.operands])
+        is_value = types[eclass].container not in ("state", "tuple")
+        return Form(node.kind, operands, (types[eclass],) if is_value else node.kind.infer(operands))
+
+    def _offer_for(self, form: Form) -> tuple[Price, bool]:
+        return self.target.price(self.target.usage(form)), self.can_spell(form) and self.target.accepts(form)
+
+
+def _trapping(node: Node) -> str:
+    kind = node.kind
+    return kind.operation if isinstance(kind, ops.Binary) and properties(kind.operation).may_trap else ""
+
+
+def _state_scopes(snapshot: Snapshot) -> dict[int, int]:
+    scopes = {
+        state: number
+        for number, scope in enumerate(snapshot.scopes)
+        for state in (scope.entry, *(each.eclass for each in scope.placed if each.node.kind.memory == "write"))
+    }
+    later: dict[int, list[int]] = {}
+    for eclass, nodes in enumerate(snapshot.nodes):
+        for node in nodes:
+            if node.state is not None and node.kind.memory == "write":
+                later.setdefault(node.state, []).append(eclass)
+    states = list(scopes)
+    for state in states:
+        for successor in later.get(state, ()):
+            if successor not in scopes:
+                scopes[successor] = scopes[state]
+                states.append(successor)
+    return scopes

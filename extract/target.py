@@ -1,0 +1,58 @@
+"""What a target is: what it accepts, and what each op uses of its units."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from eqsat.ir import Block, Form, Op
+from eqsat.ir.trips import runs
+
+type Usage = Mapping[str, float]
+
+
+class Price(NamedTuple):
+    """A block costs the sum of its ops' `serial` parts, plus the total load of its busiest unit."""
+
+    serial: float
+    loads: tuple[float, ...] = ()
+
+
+class Target(ABC):
+    name: str
+    margin = 0.0  # the share of a function's cost that a rewrite must save
+    cleans_up = False  # whether its compiler drops dead and repeated ops and applies the fusion rules by itself
+
+    @abstractmethod
+    def usage(self, form: Form) -> Usage:
+        """What one op uses of each unit."""
+
+    @abstractmethod
+    def price(self, usage: Usage) -> Price: ...
+
+    def accepts(self, form: Form) -> bool:
+        """Whether its compiler takes a new op of this form. The input's own ops are taken on trust."""
+        return True
+
+    def block_usage(self, block: Block) -> Usage:
+        """Of the block's own ops, without their bodies."""
+        total: Counter[str] = Counter()
+        for form, count in Counter(op.form for op in block.ops).items():
+            for unit, amount in self.usage(form).items():
+                total[unit] += amount * count  # type: ignore[assignment]
+        return total
+
+    def cost(self, unit: Block) -> float:
+        prices = [(self.price(self.block_usage(block)), count) for block, count in runs(unit).items()]
+        return sum((price.serial + max(price.loads, default=0)) * count for price, count in prices)
+
+    def op_usages(self, unit: Block) -> list[tuple[Op, Usage]]:
+        """What each op uses over all its runs."""
+        return [
+            (op, {name: amount * count for name, amount in self.usage(op.form).items()})
+            for block, count in runs(unit).items()
+            for op in block.ops
+        ]
+
+    def __repr__(self) -> str:
+        return f"<target {self.name}>"

@@ -1,0 +1,173 @@
+"""Reshapes, transposes, tiles, broadcasts and slices: how they compose, cancel and pass each other."""
+
+from eqsat.egraph.expressions import Ints, count_up, integer, tabulate, where
+from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
+from eqsat.egraph.terms import Value, broadcast, gather, shape_cast, slice_, tile, times, transpose
+from eqsat.rulesets.shapes import every_axis, inverse, padded, plus, unless_one
+
+layout = RuleSet("layout")
+
+
+@layout.rule
+def shape_cast_to_same_shape(x: Value, shape: Ints) -> Rewrite:
+    """A reshape to the operand's own shape does nothing."""
+    return rewrite(shape_cast(x, shape), to=x).when(same_shape=x.shape == shape).even_if_dynamic()
+
+
+@layout.rule
+def shape_casts_compose(x: Value, inner: Ints, outer: Ints) -> Rewrite:
+    """Both keep the row-major order, so only the last shape matters."""
+    return (
+        rewrite(shape_cast(shape_cast(x, inner), outer), to=shape_cast(x, outer))
+        .when(changes=x.shape != outer)
+        .even_if_dynamic()
+    )
+
+
+@layout.rule
+def shape_casts_cancel(x: Value, inner: Ints, outer: Ints) -> Rewrite:
+    """A reshape back to the first shape undoes a reshape."""
+    return rewrite(shape_cast(shape_cast(x, inner), outer), to=x).when(returns=x.shape == outer).even_if_dynamic()
+
+
+@layout.rule
+def transpose_by_identity(x: Value, p: Ints) -> Rewrite:
+    """The identity permutation moves nothing."""
+    return rewrite(transpose(x, p), to=x).when(is_identity=p == count_up(p.length))
+
+
+@layout.rule
+def transposes_compose(x: Value, p: Ints, q: Ints) -> Rewrite:
+    """Two permutations make one."""
+    return rewrite(transpose(transpose(x, p), q), to=transpose(x, gather(p, q)))
+
+
+@layout.rule
+def transpose_of_unit_axes(x: Value, p: Ints) -> Rewrite:
+    """Moving only axes of extent 1 keeps the row-major order."""
+    moved = p.filter(lambda axis: x.shape[axis] != 1)
+    return (
+        rewrite(transpose(x, p), to=shape_cast(x, gather(x.shape, p)))
+        .when(others_keep_their_order=moved == count_up(x.rank).filter(lambda axis: x.shape[axis] != 1))
+        .even_if_dynamic()
+    )
+
+
+@layout.rule
+def tile_once(x: Value, multiples: Ints) -> Rewrite:
+    """One copy is the operand."""
+    return rewrite(tile(x, multiples), to=x).when(all_ones=multiples.all(lambda count: count == 1))
+
+
+@layout.rule
+def tiles_compose(x: Value, inner: Ints, outer: Ints) -> Rewrite:
+    """Copies of copies are copies."""
+    return rewrite(tile(tile(x, inner), outer), to=tile(x, times(inner, outer)))
+
+
+@layout.rule
+def tile_is_broadcast(x: Value, multiples: Ints) -> Rewrite:
+    """A tile that repeats only axes of extent 1 is a broadcast."""
+    only_unit_axes = every_axis(x.rank, lambda i: (multiples[i] == 1) | (x.shape[i] == 1))
+    lhs = tile(x, multiples)
+    return rewrite(lhs, to=broadcast(x, lhs.shape)).when(only_unit_axes=only_unit_axes).even_if_dynamic()
+
+
+@layout.rule
+def tile_splits_off_broadcast(x: Value, multiples: Ints) -> Rewrite:
+    """The axes of extent 1 can be stretched after the others are tiled."""
+    rest = unless_one(x.shape, multiples, integer(1))
+    lhs = tile(x, multiples)
+    return rewrite(lhs, to=broadcast(tile(x, rest), lhs.shape))
+
+
+@layout.rule
+def broadcast_to_same_size(x: Value, shape: Ints) -> Rewrite:
+    """A broadcast that stretches nothing only adds axes of extent 1."""
+    return rewrite(broadcast(x, shape), to=shape_cast(x, shape)).when(
+        stretches_nothing=padded(x.shape, shape.length) == shape
+    )
+
+
+@layout.rule
+def broadcasts_compose(x: Value, inner: Ints, outer: Ints) -> Rewrite:
+    """Stretching twice is stretching once."""
+    return rewrite(broadcast(broadcast(x, inner), outer), to=broadcast(x, outer))
+
+
+@layout.rule
+def broadcast_adds_axes_first(x: Value, shape: Ints) -> Rewrite:
+    """New leading axes are axes of extent 1, stretched. Other rules then need only broadcasts that keep the rank."""
+    return rewrite(broadcast(x, shape), to=broadcast(shape_cast(x, padded(x.shape, shape.length)), shape))
+
+
+@layout.rule
+def broadcast_absorbs_leading_ones(x: Value, inner: Ints, shape: Ints) -> Rewrite:
+    """A broadcast adds leading axes of extent 1 by itself."""
+    return rewrite(broadcast(shape_cast(x, inner), shape), to=broadcast(x, shape)).when(
+        only_leading_ones=padded(x.shape, shape.length) == padded(inner, shape.length)
+    )
+
+
+@layout.rule
+def transpose_into_broadcast(x: Value, shape: Ints, p: Ints) -> Rewrite:
+    """Transposing the small operand and then stretching gives the same."""
+    return rewrite(transpose(broadcast(x, shape), p), to=broadcast(transpose(x, p), gather(shape, p))).when(
+        same_rank=x.rank == shape.length
+    )
+
+
+@layout.rule
+def transpose_into_tile(x: Value, multiples: Ints, p: Ints) -> Rewrite:
+    """The multiples move with their axes."""
+    return rewrite(transpose(tile(x, multiples), p), to=tile(transpose(x, p), gather(multiples, p)))
+
+
+@layout.rule
+def slice_of_everything(x: Value, starts: Ints, sizes: Ints) -> Rewrite:
+    """A slice as large as its operand is the operand."""
+    return rewrite(slice_(x, starts, sizes), to=x).when(is_whole=sizes == x.shape).even_if_dynamic()
+
+
+@layout.rule
+def slices_compose(x: Value, inner_starts: Ints, inner_sizes: Ints, starts: Ints, sizes: Ints) -> Rewrite:
+    """The starts add up."""
+    lhs = slice_(slice_(x, inner_starts, inner_sizes), starts, sizes)
+    return rewrite(lhs, to=slice_(x, plus(inner_starts, starts), sizes))
+
+
+@layout.rule
+def slice_into_transpose(x: Value, p: Ints, starts: Ints, sizes: Ints) -> Rewrite:
+    """The same box, named by the operand's axes."""
+    back = inverse(p)
+    return rewrite(
+        slice_(transpose(x, p), starts, sizes), to=transpose(slice_(x, gather(starts, back), gather(sizes, back)), p)
+    )
+
+
+@layout.rule
+def transpose_into_slice(x: Value, p: Ints, starts: Ints, sizes: Ints) -> Rewrite:
+    """The same box, named by the result's axes."""
+    return rewrite(
+        transpose(slice_(x, starts, sizes), p), to=slice_(transpose(x, p), gather(starts, p), gather(sizes, p))
+    )
+
+
+@layout.rule
+def slice_into_broadcast(x: Value, shape: Ints, starts: Ints, sizes: Ints) -> Rewrite:
+    """Along a stretched axis every position holds the same."""
+    part = slice_(x, unless_one(x.shape, starts, integer(0)), unless_one(x.shape, sizes, integer(1)))
+    return rewrite(slice_(broadcast(x, shape), starts, sizes), to=broadcast(part, sizes)).when(
+        same_rank=x.rank == shape.length
+    )
+
+
+@layout.rule
+def slice_into_tile(x: Value, multiples: Ints, starts: Ints, sizes: Ints) -> Rewrite:
+    """Along each axis, a box within one copy is a box of the operand, and whole copies are a smaller tile."""
+    offsets = tabulate(x.rank, lambda i: starts[i] % x.shape[i])
+    within = tabulate(x.rank, lambda i: offsets[i] + sizes[i] <= x.shape[i])
+    part = slice_(x, offsets, tabulate(x.rank, lambda i: where(within[i] == 1, sizes[i], x.shape[i])))
+    copies = tabulate(x.rank, lambda i: where(within[i] == 1, 1, sizes[i] // x.shape[i]))
+    fits = every_axis(x.rank, lambda i: (within[i] == 1) | ((offsets[i] == 0) & (sizes[i] % x.shape[i] == 0)))
+    return rewrite(slice_(tile(x, multiples), starts, sizes), to=tile(part, copies)).when(part_or_whole_copies=fits)

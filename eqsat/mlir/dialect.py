@@ -33,6 +33,7 @@ class SourceOp:
     results: tuple[Type, ...]
     producers: Sequence[Op | None]  # of each operand
     max_constant: float  # elements; a larger constant stays opaque
+    handle: Handle = None  # for the few readers that look at regions or successors
     asked: set[str] = field(default_factory=set)
 
     @property
@@ -73,11 +74,22 @@ def expect(condition: object) -> None:
         raise Unmodelled
 
 
+class Body(NamedTuple):
+    """The one block of an op that a recipe makes."""
+
+    arguments: Sequence[Type]
+    fill: Callable[["Builder", list[Handle]], object]
+
+
 class Builder(Protocol):
     def create(
         self, name: str, operands: Iterable[Handle], results: Iterable[Type | str], /, **attributes: str
     ) -> list[Handle]:
         """Inserts an op, its attributes given as text, and returns its results."""
+
+    def create_with_body(
+        self, name: str, operands: Iterable[Handle], results: Iterable[Type | str], body: Body, /, **attributes: str
+    ) -> list[Handle]: ...
 
     def constant(self, name: str, result: Type | str, /, **attributes: str) -> Handle:
         """The result of an op without operands, made once in a block."""

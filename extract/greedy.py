@@ -52,6 +52,14 @@ def additive(_: int, choice: Choice) -> float:
     return choice.serial + sum(choice.loads)
 
 
+def buildable(problem: Problem) -> Problem:
+    """Without what cannot be built at all. The vertices are in an order in which they can."""
+    order = grounded(problem, additive, {}, depths(problem))
+    built = order.keys()
+    choices = {vertex: [each for each in problem.choices[vertex] if built >= set(each.children)] for vertex in order}
+    return Problem(choices, problem.roots, problem.blocks)
+
+
 def as_written(problem: Problem) -> Selection | None:
     selection = problem.needed(grounded(problem.only(lambda _, choice: choice.written), additive, {}, {}))
     return selection if selection is not None and is_valid(selection) else None
@@ -67,7 +75,7 @@ def greedy(problem: Problem) -> Selection | None:
         if latest:
             counts = Counter(child for choice in latest.values() for child in choice.children)
             users |= {vertex: (users.get(vertex, count) + 2 * count) / 3 for vertex, count in counts.items()}
-            weigh = _weights_for(problem, latest)
+            weigh = weights_for(problem, latest)
         found = _with_one_chain(problem, weigh, users, depth)
         if found is None or found == latest:
             break
@@ -77,7 +85,7 @@ def greedy(problem: Problem) -> Selection | None:
     return best
 
 
-def _weights_for(problem: Problem, selection: Selection) -> Weigh:
+def weights_for(problem: Problem, selection: Selection) -> Weigh:
     """An additive stand-in for the busiest unit's load: the busier a unit, the more its use weighs."""
     weights = {
         block: [0.1 + (load / (max(loads) or 1)) ** 2 for load in loads]

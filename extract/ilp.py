@@ -1,80 +1,122 @@
-"""Improves on a selection with an integer program. Cycles are cut as they turn up, since most never do."""
+"""Improves on a selection with HiGHS: the linear relaxation first, then an integer program on what that favours.
+
+The relaxation is weak on deep graphs, where branching over all choices takes seconds and finds little.
+"""
 
 import time
 from collections.abc import Iterable
 from typing import Any
 
-from eqsat.extract.greedy import additive, grounded
-from eqsat.extract.problem import Problem, Selection, components, cycles, is_valid
+from eqsat.extract.greedy import additive, buildable, depths, grounded
+from eqsat.extract.problem import Choice, Problem, Selection, components, cycles, is_valid
+from eqsat.extract.search import polish
 
-_ROUNDS = 8
-_BRANCHES = 50  # a budget in work, not seconds, so that the result repeats
 _GAP = 0.002
+_ROUNDS = 3  # of cutting cycles; most cycles never turn up, so they are cut only when they do
+_WHOLE = 60  # choices; a problem this small is branched on whole
+_MAX_CORE = 600
+# Budgets are in work, not seconds, so that results repeat. Our own search does the job of HiGHS's heuristics.
+_OPTIONS = {
+    "output_flag": False,
+    "threads": 1,
+    "mip_rel_gap": _GAP,
+    "mip_max_nodes": 20,
+    "mip_allow_restart": False,
+    "mip_detect_symmetry": False,
+    "mip_pscost_minreliable": 0,
+    "mip_heuristic_effort": 0.0,
+    "mip_allow_cut_separation_at_nodes": False,
+    **{f"mip_heuristic_run_{name}": False for name in ("feasibility_jump", "rins", "rens", "root_reduced_cost")},
+}
 
 
 def improve(problem: Problem, start: Selection | None, deadline: float = float("inf")) -> Selection | None:
-    model = _Model(problem)
-    for component in components(problem.roots, problem.successors):
-        if len(component) > 1:
-            model.require_a_way_out(component)
-    best = start
-    for _ in range(_ROUNDS):
-        chosen = model.solve(best, deadline - time.monotonic())
-        found = problem.needed(chosen) if chosen else None
-        if found is None or (best is not None and problem.cost(found) >= problem.cost(best)):
-            break
-        loops = cycles(found)
-        mended = _mended(problem, found) if loops else found
-        if mended and (best is None or problem.cost(mended) < problem.cost(best)) and is_valid(mended):
-            best = mended
-        if best is not None and problem.cost(best) <= problem.cost(found) * (1 + _GAP):
-            break
-        for loop in loops:
-            model.require_a_way_out(loop)
-            model.forbid({vertex: found[vertex] for vertex in loop})
+    relaxed = _Model(problem, is_integer=False).solve(None, deadline)
+    if relaxed is None:
+        return start
+    bound, shares = relaxed
+
+    def is_good(selection: Selection | None) -> bool:
+        return selection is not None and problem.cost(selection) <= bound * (1 + _GAP)
+
+    if is_good(start):
+        return start
+    rounded = _nearest(problem, shares)
+    best = _better(problem, start, rounded)
+    if is_good(best):
+        return best
+    core = problem
+    if problem.size > _WHOLE:
+        favoured = {each.tag for selection in (start, rounded) for each in (selection or {}).values()} | shares.keys()
+        core = buildable(problem.only(lambda _, choice: choice.tag in favoured))
+    if len(core.choices) < core.size <= _MAX_CORE and core.choices.keys() >= set(core.roots):
+        best = _better(problem, best, _branch(core, best, deadline))
     return best
 
 
-def _mended(problem: Problem, cyclic: Selection) -> Selection | None:
-    """A selection without cycles that keeps as much of this one as it can."""
-    chosen = grounded(problem, lambda vertex, choice: additive(vertex, choice) * (cyclic.get(vertex) != choice), {}, {})
-    return problem.needed(chosen)
+def _branch(problem: Problem, start: Selection | None, deadline: float) -> Selection | None:
+    model = _Model(problem, is_integer=True)
+    found = None
+    for _ in range(_ROUNDS):
+        solved = model.solve(start, deadline)
+        if solved is None or (start is not None and solved[0] >= problem.cost(start) * (1 - 1e-9)):
+            break
+        taken = {vertex: each for vertex, choices in problem.choices.items() for each in choices if solved[1].get(each.tag, 0) > 0.5}
+        loops = cycles(problem.needed(taken) or {})
+        found = _nearest(problem, solved[1]) if loops else problem.needed(taken)
+        if not loops:
+            break
+        for loop in loops:
+            model.require_a_way_out(loop)
+            model.forbid([taken[vertex] for vertex in loop])
+    return found
+
+
+def _nearest(problem: Problem, shares: dict[int, float]) -> Selection | None:
+    """A selection without cycles that follows a fractional or cyclic one as far as it can."""
+
+    def weigh(vertex: int, choice: Choice) -> float:
+        return additive(vertex, choice) * max(1 - shares.get(choice.tag, 0), 0)
+
+    return problem.needed(grounded(problem, weigh, {}, depths(problem)))
+
+
+def _better(problem: Problem, best: Selection | None, rival: Selection | None) -> Selection | None:
+    if rival is None or rival == best or not is_valid(rival):
+        return best
+    rival = polish(problem, rival)
+    return rival if best is None or problem.cost(rival) < problem.cost(best) else best
 
 
 class _Model:
-    """A binary column for each choice, and one for each vertex that says whether it is built."""
+    """A column for each choice, and one for each vertex that says whether it is built."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, is_integer: bool) -> None:
         import highspy
 
         self.problem = problem
         self.highs: Any = highspy.Highs()
-        options = {"output_flag": False, "threads": 1, "mip_max_nodes": _BRANCHES, "mip_rel_gap": _GAP}
-        for name, value in options.items():
+        for name, value in _OPTIONS.items():
             self.highs.setOptionValue(name, value)
-        self.scale = 1e4 / (max(additive(0, each) for choices in problem.choices.values() for each in choices) or 1)
-        self.costs: list[float] = []
-        self.columns = {
-            vertex: [self.column(choice.serial * self.scale) for choice in choices]
-            for vertex, choices in problem.choices.items()
-        }
-        binaries = len(self.costs)
-        self.built = {vertex: self.column(0) for vertex in problem.choices}
+        choices = [each for choices in problem.choices.values() for each in choices]
+        self.scale = 1e4 / (max(additive(0, each) for each in choices) or 1)
+        self.columns = {each.tag: column for column, each in enumerate(choices)}
+        self.built = {vertex: len(choices) + index for index, vertex in enumerate(problem.choices)}
         self.rows: list[tuple[dict[int, float], float, float]] = []
         self.add_structure()
-        lower, upper = [0.0] * len(self.costs), [1.0] * len(self.costs)
+        costs = [each.serial * self.scale for each in choices] + [0.0] * len(self.built)
+        lower, upper = [0.0] * len(costs), [1.0] * len(costs)
         for root in problem.roots:
             lower[self.built[root]] = 1
-        self.add_busiest_units()
-        extra = len(self.costs) - len(lower)
-        self.highs.addCols(
-            len(self.costs), self.costs, lower + [0] * extra, upper + [float("inf")] * extra, 0, [], [], []
-        )
-        self.highs.changeColsIntegrality(binaries, list(range(binaries)), [highspy.HighsVarType.kInteger] * binaries)
-
-    def column(self, cost: float) -> int:
-        self.costs.append(cost)
-        return len(self.costs) - 1
+        blocks = self.add_busiest_units(len(costs))
+        costs, lower, upper = costs + [1.0] * blocks, lower + [0.0] * blocks, upper + [float("inf")] * blocks
+        self.highs.addCols(len(costs), costs, lower, upper, 0, [], [], [])
+        if is_integer:
+            count = len(choices)
+            self.highs.changeColsIntegrality(count, list(range(count)), [highspy.HighsVarType.kInteger] * count)
+        for component in components(problem.choices, problem.successors):
+            if len(component) > 1:
+                self.require_a_way_out(component)
 
     def at_most(self, columns: Iterable[int], limit: float = 0, minus: Iterable[int] = ()) -> None:
         self.rows.append((dict.fromkeys(columns, 1.0) | dict.fromkeys(minus, -1.0), -float("inf"), limit))
@@ -83,12 +125,12 @@ class _Model:
         users: dict[tuple[int, int], list[int]] = {}
         enders: dict[int, list[int]] = {}
         for vertex, choices in self.problem.choices.items():
-            self.rows.append((dict.fromkeys(self.columns[vertex], 1.0) | {self.built[vertex]: -1.0}, 0, 0))
-            for column, choice in zip(self.columns[vertex], choices, strict=True):
+            self.rows.append(({self.columns[each.tag]: 1.0 for each in choices} | {self.built[vertex]: -1.0}, 0, 0))
+            for choice in choices:
                 for child in choice.children:
-                    users.setdefault((vertex, child), []).append(column)
+                    users.setdefault((vertex, child), []).append(self.columns[choice.tag])
                 if choice.ends is not None:
-                    enders.setdefault(choice.ends, []).append(column)
+                    enders.setdefault(choice.ends, []).append(self.columns[choice.tag])
         for (vertex, child), columns in users.items():
             # The child must be built, and not from this very vertex.
             self.at_most(columns + users.get((child, vertex), []), minus=[self.built[child]])
@@ -96,38 +138,38 @@ class _Model:
             if len(columns) > 1:
                 self.at_most(columns, 1)
 
-    def add_busiest_units(self) -> None:
+    def add_busiest_units(self, first_column: int) -> int:
+        """A column for each block, no less than any unit's load in it. Gives the number of blocks."""
         loads: dict[tuple[int, int], dict[int, float]] = {}
+        busiest: dict[int, int] = {}
         for vertex, choices in self.problem.choices.items():
-            for column, choice in zip(self.columns[vertex], choices, strict=True):
+            for choice in choices:
                 for unit, load in enumerate(choice.loads):
                     if load:
-                        loads.setdefault((self.problem.blocks[vertex], unit), {})[column] = load * self.scale
-        busiest = {block: self.column(1) for block in dict.fromkeys(block for block, _ in loads)}
-        self.rows += [(row | {busiest[block]: -1.0}, -float("inf"), 0) for (block, _), row in loads.items()]
+                        column = busiest.setdefault(self.problem.blocks[vertex], first_column + len(busiest))
+                        loads.setdefault((column, unit), {column: -1.0})[self.columns[choice.tag]] = load * self.scale
+        self.rows += [(row, -float("inf"), 0) for row in loads.values()]
+        return len(busiest)
 
     def require_a_way_out(self, vertices: list[int]) -> None:
         """If any of these is built, one of them is built from none of the others."""
         inside = set(vertices)
-        exits = [
-            column
-            for vertex in vertices
-            for column, choice in zip(self.columns[vertex], self.problem.choices[vertex], strict=True)
-            if inside.isdisjoint(choice.children)
-        ]
-        for vertex in [vertex for vertex in vertices if vertex in self.problem.roots][:1] or vertices:
+        choices = (each for vertex in vertices for each in self.problem.choices[vertex])
+        exits = [self.columns[each.tag] for each in choices if inside.isdisjoint(each.children)]
+        roots = sorted(inside.intersection(self.problem.roots))
+        for vertex in roots[:1] or (vertices if len(vertices) * len(exits) <= _MAX_CORE else []):
             self.at_most([self.built[vertex]], minus=exits)
 
-    def forbid(self, together: Selection) -> None:
-        self.at_most(map(self.column_of, together, together.values()), len(together) - 1)
+    def forbid(self, together: list[Choice]) -> None:
+        self.at_most((self.columns[each.tag] for each in together), len(together) - 1)
 
-    def column_of(self, vertex: int, choice: Any) -> int:
-        return self.columns[vertex][self.problem.choices[vertex].index(choice)]
-
-    def solve(self, start: Selection | None, seconds: float) -> Selection | None:
-        if seconds <= 0:
+    def solve(self, start: Selection | None, deadline: float) -> tuple[float, dict[int, float]] | None:
+        """The cost, and how much of each choice is taken, by its tag."""
+        if time.monotonic() >= deadline:
             return None
-        starts, columns, values = [], [], []
+        starts: list[int] = []
+        columns: list[int] = []
+        values: list[float] = []
         for row, _, _ in self.rows:
             starts.append(len(columns))
             columns += row.keys()
@@ -136,18 +178,12 @@ class _Model:
         self.highs.addRows(len(self.rows), lower, upper, len(columns), starts, columns, values)
         self.rows = []
         if start:
-            on = set(map(self.column_of, start, start.values()))
-            binaries = [column for columns in self.columns.values() for column in columns]
-            self.highs.setSolution(len(binaries), binaries, [float(column in on) for column in binaries])
-        self.highs.setOptionValue("time_limit", seconds)
+            taken = {choice.tag for choice in start.values()}
+            self.highs.setSolution(len(self.columns), list(self.columns.values()), [tag in taken for tag in self.columns])
+        self.highs.setOptionValue("time_limit", max(deadline - time.monotonic(), 0))
         self.highs.run()
         solution = self.highs.getSolution()
         if not solution.value_valid:
             return None
-        taken = solution.col_value
-        return {
-            vertex: choice
-            for vertex, choices in self.problem.choices.items()
-            for column, choice in zip(self.columns[vertex], choices, strict=True)
-            if taken[column] > 0.5
-        }
+        shares = {tag: share for tag, share in zip(self.columns, solution.col_value, strict=False) if share > 1e-6}
+        return self.highs.getObjectiveValue() / self.scale, shares

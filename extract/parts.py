@@ -2,7 +2,7 @@
 
 import operator
 
-from eqsat.extract.greedy import additive, depths, grounded
+from eqsat.extract.greedy import additive, buildable
 from eqsat.extract.problem import Choice, Problem, components
 
 _WINDOW = 2048  # how far back, in build order, a vertex remembers what it cannot do without
@@ -11,16 +11,11 @@ _MAX_COMPARED = 64  # choices of one vertex, in the quadratic search for dominat
 
 def pruned(problem: Problem) -> tuple[Problem, set[int]] | None:
     """The problem without choices that no best selection makes, and vertices that every selection has."""
-    order = list(grounded(problem, additive, {}, depths(problem)))
-    if not set(problem.roots) <= set(order):
+    choices = {vertex: _undominated(each) for vertex, each in buildable(problem).choices.items()}
+    if not choices.keys() >= set(problem.roots):
         return None
+    order = list(choices)
     place = {vertex: index for index, vertex in enumerate(order)}
-    choices = {
-        vertex: _undominated(
-            [each for each in problem.choices[vertex] if all(child in place for child in each.children)]
-        )
-        for vertex in order
-    }
     needs = _needs(choices, place)
 
     def is_circular(vertex: int, choice: Choice) -> bool:

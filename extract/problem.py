@@ -14,7 +14,7 @@ class Choice(NamedTuple):
     written: bool = False  # whether the input makes this choice
     reads: int | None = None  # a load's state; it is also a child, unless it lies in another part
     ends: int | None = None  # an effect's state, likewise
-    tag: int = 0  # what the choice stands for, to whoever made the problem
+    tag: int = 0  # unique in a problem
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,10 @@ class Problem:
     choices: dict[int, list[Choice]]
     roots: tuple[int, ...]
     blocks: Sequence[int]  # by vertex: loads add up within a block
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.choices.values()))
 
     def cost(self, selection: Selection) -> float:
         return sum(choice.serial for choice in selection.values()) + sum(map(max, self.loads(selection).values()))

@@ -1,16 +1,23 @@
-"""Solves an extraction problem: prune, split, then greedy and the integer program on each part."""
+"""Solves an extraction problem: prune, split, then greedy, local search and HiGHS on each part."""
 
-from eqsat.extract.greedy import additive, greedy
+import math
+
+from eqsat.extract.greedy import greedy
 from eqsat.extract.ilp import improve
 from eqsat.extract.parts import pruned, split
 from eqsat.extract.problem import Problem, Selection, is_valid
+from eqsat.extract.search import polish
 
-_MAX_ILP_CHOICES = 300  # in one part
+# HiGHS's budget is counted in choices: a fixed allowance, and a share of the problem. A call costs as much as _CALL.
+_ALLOWANCE = 2500
+_SHARE = 0.1
+_CALL = 100
 
 
-def solve(problem: Problem, deadline: float = float("inf")) -> Selection | None:
+def solve(problem: Problem, deadline: float = math.inf, budget: float | None = None) -> Selection | None:
     """A cheap valid selection, if one is found."""
-    selection = _solve_in_parts(problem, deadline)
+    budget = _ALLOWANCE + _SHARE * problem.size if budget is None else budget
+    selection = _solve_in_parts(problem, budget, deadline)
     if selection is not None and is_valid(selection):
         return selection
     # Parts cannot see a load that has to follow its own state's end. The input's own chain of effects has none.
@@ -22,29 +29,36 @@ def solve(problem: Problem, deadline: float = float("inf")) -> Selection | None:
             and (each.reads is None or (vertex, each.reads) in reads)
         )
     )
-    selection = _solve_in_parts(pinned, deadline)
+    selection = _solve_in_parts(pinned, budget, deadline)
     return selection if selection is not None and is_valid(selection) else None
 
 
-def _solve_in_parts(problem: Problem, deadline: float) -> Selection | None:
+def _solve_in_parts(problem: Problem, budget: float, deadline: float) -> Selection | None:
     shrunk = pruned(problem)
     if shrunk is None:
         return None
-    tags: dict[int, int] = {}
+    chosen: Selection = {}
+    open_parts = []
     for part in split(*shrunk):
-        selection = _solve_part(part, deadline)
+        if part.size == len(part.choices):
+            chosen |= {vertex: choice for vertex, (choice,) in part.choices.items()}
+        else:
+            start = greedy(part)
+            open_parts.append((part, start and polish(part, start)))
+    # HiGHS gets the parts with most to gain for their size.
+    for part, selection in sorted(open_parts, key=lambda each: -_room(*each) / (each[0].size + _CALL)):
+        if selection is None or (part.size + _CALL <= budget and _room(part, selection) > 0):
+            budget -= part.size + _CALL
+            selection = improve(part, selection, deadline)
         if selection is None:
             return None
-        tags |= {vertex: choice.tag for vertex, choice in selection.items()}
-    chosen = {vertex: each for vertex, tag in tags.items() for each in problem.choices[vertex] if each.tag == tag}
-    return problem.needed(chosen)
+        chosen |= selection
+    # A part's choices lack their children in other parts.
+    whole = {vertex: each for vertex in chosen for each in problem.choices[vertex] if each.tag == chosen[vertex].tag}
+    return problem.needed(whole)
 
 
-def _solve_part(part: Problem, deadline: float) -> Selection | None:
-    size = sum(map(len, part.choices.values()))
-    if size == len(part.choices) or (
-        len(part.choices) == 1 and not any(each.loads for each in part.choices[part.roots[0]])
-    ):
-        return {vertex: min(choices, key=lambda each: additive(0, each)) for vertex, choices in part.choices.items()}
-    selection = greedy(part)
-    return improve(part, selection, deadline) if size <= _MAX_ILP_CHOICES else selection
+def _room(part: Problem, selection: Selection | None) -> float:
+    """How far a selection is above what the part's roots cost at the very least."""
+    floor = sum(min(choice.serial for choice in part.choices[root]) for root in part.roots)
+    return math.inf if selection is None else part.cost(selection) - floor

@@ -28,11 +28,30 @@ class Parsed(NamedTuple):
     module: Any
     style: Style
 
+    def operations(self) -> list[Any]:
+        """Every op in the module, in pre-order. Iterating a block instead would import each dialect's wrappers."""
+        found: list[Any] = []
+        advance = self.ir.WalkResult.ADVANCE
+
+        def note(op: Any) -> Any:
+            found.append(op)
+            return advance
+
+        self.module.operation.walk(note, self.ir.WalkOrder.PRE_ORDER)
+        return found[1:]
+
     def text(self) -> str:
         printed: str = self.module.operation.get_asm(
             print_generic_op_form=self.style.generic, enable_debug_info=self.style.has_locations, assume_verified=True
         )
         return printed.rstrip("\n") + "\n"
+
+
+def by_block(operations: list[Any]) -> dict[Any, list[Any]]:
+    blocks: dict[Any, list[Any]] = {}
+    for op in operations:
+        blocks.setdefault(op.block, []).append(op)
+    return blocks
 
 
 def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Parsed:

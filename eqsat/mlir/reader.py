@@ -19,7 +19,7 @@ _SCALAR = re.compile(r"\w+|!tt\.ptr<\w+(, \d+)?>")
 def read(text: str, filename: str = "<input>", max_constant: float = MAX_CONSTANT) -> Program:
     text = text.removeprefix("\ufeff")
     parsed = builds.parse(text, filename)
-    reader = _Reader(max_constant)
+    reader = _Reader(builds.by_block(parsed.operations()), max_constant)
     body = reader.block(parsed.module.body, frozen=False)
     return Program(body, usable_dialects(reader.dialects), text)
 
@@ -37,8 +37,8 @@ def read_type(text: str) -> Type:
 
 
 class _Reader:
-    def __init__(self, max_constant: float) -> None:
-        self.max_constant = max_constant
+    def __init__(self, blocks: dict[Handle, list[Handle]], max_constant: float) -> None:
+        self.blocks, self.max_constant = blocks, max_constant
         self.dialects: set[str] = set()
         self.values: dict[Handle, Value] = {}
         self.producers: dict[Value, Op] = {}
@@ -48,7 +48,7 @@ class _Reader:
 
     def block(self, block: Handle, frozen: bool) -> Block:
         arguments = tuple(map(self.value, block.arguments))
-        return Block(arguments, tuple([self.op(op.operation, frozen) for op in block.operations]))
+        return Block(arguments, tuple([self.op(op, frozen) for op in self.blocks.get(block, ())]))
 
     def type(self, handle: Handle) -> Type:
         if handle not in self.types:
@@ -77,6 +77,7 @@ class _Reader:
             tuple([self.type(result.type) for result in results]),
             [self.producers.get(operand) for operand in operands],
             self.max_constant,
+            handle,
         )
         regions = tuple(
             tuple(self.block(block, frozen or purity.is_frozen(name)) for block in region.blocks)
@@ -85,6 +86,7 @@ class _Reader:
         modelled = None if frozen else _modelled(source)
         if modelled:
             kind, slots, types = modelled
+            regions = regions if isinstance(kind, ops.Structure) else ()  # any other kind says what its body does
             for result, type in zip(results, types, strict=False):
                 self.values.setdefault(result, Value(type))
         else:

@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 
 from eqsat.ir import Block, EqsatError, Op, Program, Type, Value, ops
 from eqsat.mlir import builds
-from eqsat.mlir.dialect import Handle
+from eqsat.mlir.dialect import Body, Handle
 from eqsat.mlir.dialects import spelling
 
 
@@ -22,20 +22,11 @@ def write(program: Program) -> str:
         return parsed.text()
 
 
-def _walk(block: Handle, found: list[Handle]) -> list[Handle]:
-    for view in block.operations:
-        op = view.operation
-        found.append(op)
-        for region in op.regions:
-            for inner in region.blocks:
-                _walk(inner, found)
-    return found
-
-
 class _Writer:
     def __init__(self, parsed: builds.Parsed, program: Program) -> None:
         self.ir, self.dialects = parsed.ir, program.dialects
-        self.originals = _walk(parsed.module.body, [])
+        self.originals = parsed.operations()
+        self.blocks = builds.by_block(self.originals)
         self.values: dict[Value, Handle] = {}
         self.unused: list[Handle] = []
         self.attributes: dict[str, Handle] = {}
@@ -55,7 +46,7 @@ class _Writer:
         self.values.update(zip(block.arguments, handle.arguments, strict=False))
         staying = sorted(op.origin.number for op in block.ops if op.origin)
         kept = {self.originals[number] for number in staying}
-        self.unused += [view.operation for view in handle.operations if view.operation not in kept]
+        self.unused += [op for op in self.blocks.get(handle, ()) if op not in kept]
         builder = _Builder(self, handle)
         placed: set[int] = set()
         cursor = 0  # into `staying`: ops go before the first original that has not had its turn
@@ -167,6 +158,17 @@ class _Builder:
             ip=writer.ir.InsertionPoint(self.block if self.before is None else self.before),
         ).operation
         return list(self.last.results)
+
+    def create_with_body(
+        self, name: str, operands: Iterable[Handle], results: Iterable[Type | str], body: Body, /, **attributes: str
+    ) -> list[Handle]:
+        self.regions = 1
+        made = self.create(name, operands, results, **attributes)
+        self.regions = 0
+        inner = _Builder(self.writer, self.last.regions[0].blocks.append(*map(self.writer.type, body.arguments)))
+        inner.location = self.location
+        body.fill(inner, list(inner.block.arguments))
+        return made
 
     def constant(self, name: str, result: Type | str, /, **attributes: str) -> Handle:
         key = (name, result, *attributes.values())

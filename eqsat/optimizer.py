@@ -3,10 +3,11 @@
 import functools
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from eqsat import mlir
+from eqsat.egraph.graph import Graph
 from eqsat.egraph.rules import NUMERICS, Rewrite, Rule, RuleSet
 from eqsat.egraph.saturation import STOP_REASONS, Limits, Saturated, saturate_unit
 from eqsat.extract.extraction import extract
@@ -57,10 +58,10 @@ class Saturation:
     def _saturate(self, unit: Block, deadline: float) -> Saturated:
         return saturate_unit(unit, self._rewrites, fold, self.limits, deadline)
 
-    def _retrace(self, saturated: Saturated) -> Saturated:
+    def _retrace(self, saturated: Saturated, watch: Callable[[Graph], None] = lambda graph: None) -> Saturated:
         """The same e-graph again, with every firing recorded. That is slow, so it waits until someone asks why."""
         limits = replace(self.limits, iterations=len(saturated.iterations), seconds=None)
-        return saturate_unit(saturated.unit, self._rewrites, fold, limits, trace=True)
+        return saturate_unit(saturated.unit, self._rewrites, fold, limits, trace=True, watch=watch)
 
     def _extract(self, target: Target, deadline: float) -> Result:
         histories = [self._rounds(saturated, target, deadline) for saturated in self._units]

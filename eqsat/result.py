@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from eqsat import mlir
-from eqsat.derivation import explain
 from eqsat.egraph.saturation import Saturated
 from eqsat.extract.extraction import Extracted
 from eqsat.extract.target import Target
@@ -58,9 +57,10 @@ class Result:
         return mlir.write(self.program)
 
     def explain(self) -> str:
-        """The rules that led from the input to this program."""
-        changed = [each for rounds in self._histories for each in rounds if each.extracted.nodes]
-        return explain([(self._saturation._retrace(each.saturated), each) for each in changed], self._saturation.rules)
+        """The chain of rules that led from the input to this program, with the term at each step."""
+        from eqsat.derivation import explain
+
+        return explain(self)
 
 
 def _cost_after(target: Target, rounds: list[Round]) -> float:

@@ -3,13 +3,21 @@
 from typing import NamedTuple
 
 from eqsat.egraph.saturation import Saturated
-from eqsat.egraph.snapshot import Node, Snapshot
+from eqsat.egraph.snapshot import Snapshot
 from eqsat.extract.greedy import greedy
 from eqsat.extract.rebuild import Refinement, rebuild
-from eqsat.extract.scoping import CanSpell, Scoped
+from eqsat.extract.scoping import CanSpell, Option, Scoped
 from eqsat.extract.solver import solve
 from eqsat.extract.target import Target
 from eqsat.ir import Block
+
+
+class Chosen(NamedTuple):
+    """What a vertex is built from."""
+
+    eclass: int
+    option: Option
+    state: int | None  # the vertex of the memory that it reads or ends
 
 
 class Extracted(NamedTuple):
@@ -17,7 +25,7 @@ class Extracted(NamedTuple):
     priced_before: Block  # the input as the target's compiler sees it, which is what its cost is of
     priced_after: Block
     refinements: list[Refinement]
-    nodes: list[tuple[int, Node]]  # those chosen, with their classes; none if the input stands
+    chosen: dict[int, Chosen]  # by vertex; none if the input stands
 
 
 def as_compiled(unit: Block, as_written: Snapshot, target: Target, can_spell: CanSpell) -> Block:
@@ -36,6 +44,13 @@ def extract(saturated: Saturated, target: Target, can_spell: CanSpell, deadline:
     if selection is not None:
         after, refinements = rebuild(scoped, selection)
         if target.cost(after) < target.cost(before) * (1 - target.margin):
-            nodes = [(scoped.vertices[vertex][0], scoped.options[each.tag].node) for vertex, each in selection.items()]
-            return Extracted(after, before, after, refinements, nodes)
-    return Extracted(saturated.unit, before, before, [], [])
+            chosen = {
+                vertex: Chosen(
+                    scoped.vertices[vertex][0],
+                    scoped.options[each.tag],
+                    each.ends if each.reads is None else each.reads,
+                )
+                for vertex, each in selection.items()
+            }
+            return Extracted(after, before, after, refinements, chosen)
+    return Extracted(saturated.unit, before, before, [], {})

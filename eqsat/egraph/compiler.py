@@ -18,6 +18,7 @@ type Row = tuple[type[Kind], tuple[str, ...]]  # a table, and the variables in i
 
 @dataclass(frozen=True)
 class Compiled:
+    rewrite: Rewrite
     query: str
     actions: str
     definitions: tuple[Definition, ...]
@@ -76,6 +77,7 @@ class _Compiler:
             kind, (*columns, _) = next(row for row in self.matched if row[1][-1] == root)
             self.actions.append(f"(subsume ({schema.table(kind)} {' '.join(columns)}))")
         return Compiled(
+            rewrite,
             " ".join(self.atoms),
             " ".join(self.actions),
             tuple(self.definitions),

@@ -51,7 +51,7 @@ class Graph:
 
     def step(self, ruleset: str, folder: Folder) -> tuple[bool, dict[str, tuple[int, float]]]:
         """One iteration. Gives whether nothing is left to do, and each rule's matches and seconds."""
-        self._iteration += 1
+        self._iteration += ruleset != "fusions"
         self._declare_what_can_match(ruleset)
         # Nodes that do nothing go first, before any other rule can build on them.
         reports = self._run(f"(run-schedule (saturate collapses)) (run-schedule (run-with {ruleset}-turns {ruleset}))")
@@ -170,7 +170,8 @@ class Graph:
             for row in frozen.tables[f"stamp-{number}"].rows:
                 columns = row.inputs
                 matched, made = frozen.traced(compiled.matched, columns), frozen.traced(compiled.made, columns)
-                firings.append(Firing(rule.name, self._egglog.value_to_i64(row.output), matched, made))
+                iteration = self._egglog.value_to_i64(row.output)
+                firings.append(Firing(rule.name, compiled.rewrite, iteration, matched, made))
         return sorted(firings, key=lambda firing: firing.iteration)
 
 

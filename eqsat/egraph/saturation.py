@@ -1,7 +1,7 @@
 """The saturation loop."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,7 +54,9 @@ def saturate_unit(
     limits: Limits,
     deadline: float = float("inf"),
     trace: bool = False,
+    watch: Callable[[Graph], None] = lambda graph: None,
 ) -> Saturated:
+    """`watch` sees the e-graph before the first iteration and after each."""
     rewrites = list(rewrites)
     graph = Graph(unit, trace)
     size = sum(1 for _ in unit.walk())
@@ -67,6 +69,7 @@ def saturate_unit(
     nodes = sum(graph.sizes().values())
     iterations: list[Iteration] = []
     stop_reason = ""
+    watch(graph)
     while not stop_reason:
         if time.monotonic() >= deadline:
             stop_reason = "time-limit"
@@ -78,5 +81,6 @@ def saturate_unit(
             is_done, work = graph.step("rules", folder)
             nodes = sum(graph.sizes().values())
             iterations.append(Iteration(nodes, work))
+            watch(graph)
             stop_reason = "saturated" if is_done else ""
     return Saturated(unit, as_written, graph.snapshot(as_written), stop_reason, iterations)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from eqsat.egraph.rules import Rewrite
 from eqsat.ir import Block, Kind, Op, Type
 
 
@@ -56,10 +57,11 @@ class Scope:
 
 
 class Firing(NamedTuple):
-    """One match of a rule: the nodes of each side, each with its class, the root last."""
+    """One match of a rule: the nodes of each side, each with its class, in post-order and without repeats."""
 
     rule: str
-    iteration: int
+    rewrite: Rewrite
+    iteration: int  # from 1; the fusions before the first have 0
     matched: tuple[tuple[int, Node], ...]
     made: tuple[tuple[int, Node], ...]
 

@@ -1,0 +1,1 @@
+"""Checks rules, e-graphs and results against the interpreter."""

@@ -1,0 +1,133 @@
+"""Runs both sides of one firing, and says how they differ."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eqsat.checking import inputs, outcomes, printing
+from eqsat.checking.firing import Case
+from eqsat.checking.outcomes import Output, Standard
+from eqsat.checking.trees import function_of, walk
+from eqsat.egraph.premises import Premise
+from eqsat.interpret import Lanes, Undefined
+from eqsat.ir import IllTyped, Op, ops
+from eqsat.ir.elements import family
+
+
+@dataclass(frozen=True)
+class CounterExample:
+    """A firing on which a rule is wrong. Its text is MLIR, with the inputs and both results as comments."""
+
+    reason: str
+    _case: Case = field(repr=False)
+    _functions: tuple[Op, ...] = field(repr=False)
+    _inputs: Sequence[Lanes] = field(default=(), repr=False)
+    _outputs: Sequence[Sequence[Output]] = field(default=(), repr=False)
+
+    @functools.cached_property
+    def mlir(self) -> str:
+        """The left side as `@before` and, unless it is ill-typed, the right side as `@after`."""
+        return printing.as_mlir(self._functions)
+
+    @property
+    def inputs(self) -> list[np.ma.MaskedArray]:
+        """As `eqsat.evaluate` takes them: a masked lane is poison."""
+        arrays = {id(each): np.ma.MaskedArray(np.array(each.data), np.array(each.poison)) for each in self._inputs}
+        return [arrays[id(each)] for each in self._inputs]
+
+    def __str__(self) -> str:
+        lines = [self.reason]
+        for at, lanes in enumerate(self._inputs):
+            first = next(index for index, other in enumerate(self._inputs) if other is lanes)
+            lines.append(f"%arg{at} = {outcomes.shown(lanes) if first == at else f'the same memory as %arg{first}'}")
+        for side, outputs in zip(("before", "after"), self._outputs, strict=False):
+            lines += [f"@{side}: {output.name} = {outcomes.shown(output.lanes)}" for output in outputs]
+        return "".join(f"// {line}\n" for line in lines) + self.mlir
+
+
+class Trial:
+    """The two sides of a case as functions, and the standard that they are held to."""
+
+    def __init__(self, case: Case, one_way: bool, premise: Premise | None, with_poison: bool) -> None:
+        self.case, self.with_poison = case, with_poison
+        self.premises = [] if premise is None else [premise]
+        self.standard = Standard(one_way, premise is not None and premise.rounds)
+        self.runs = 0  # those on which the left side was defined
+        self.complaint = case.complaint
+        self.functions: tuple[Op, ...] = (case.instance.function,)
+        if case.rhs:
+            try:
+                self.functions += (function_of("after", case.instance.arguments, case.rhs),)
+            except IllTyped as error:
+                self.complaint = f"the right side cannot be ordered: {error}"
+            if case.rhs.type != case.instance.root.type:
+                self.complaint = f"the left side is {case.instance.root.type}, but the right is {case.rhs.type}"
+            elif self._reshapes_gaps():
+                self.complaint = "the right side reshapes a buffer that has gaps"
+
+    def _reshapes_gaps(self) -> bool:
+        assert self.case.rhs
+        new = set(walk([self.case.rhs])) - set(walk([self.case.instance.root]))
+        return any(isinstance(tree.kind, ops.ViewReshape) and "strided" in tree.type.layout for tree in new)
+
+    def _drawn(self, generator: np.random.Generator, repeats: int) -> Iterator[list[Lanes]]:
+        types = [argument.type for argument in self.case.instance.arguments]
+        static = [n for tree in walk([self.case.instance.root]) for n in tree.type.shape if n > 1]
+        moods = ["distinct", *["biting", "poison" if self.with_poison else "biting"] * repeats]
+        for mood in moods:
+            yield inputs.draw_arguments(generator, types, mood, self.premises, (1, *(static or [2])))
+        for mood in ("nonzero", "nonzero", "tame", "tame"):
+            if self.runs < len(moods) - 1:
+                yield inputs.draw_arguments(generator, types, mood, self.premises, (1, *(static or [2])))
+
+    def refute(self, generator: np.random.Generator, repeats: int = 1) -> CounterExample | None:
+        if len(self.functions) == 2:
+            for drawn in self._drawn(generator, repeats):
+                if found := self.on(drawn):
+                    return found
+        return CounterExample(self.complaint, self.case, self.functions) if self.complaint else None
+
+    def on(self, drawn: list[Lanes]) -> CounterExample | None:
+        with_memory = self.case.instance.root.is_state
+        try:
+            before = outcomes.run(self.functions[0], drawn, with_memory)
+        except Undefined:
+            return None
+        self.runs += 1
+        try:
+            after = outcomes.run(self.functions[1], drawn, with_memory)
+        except Undefined as error:
+            return CounterExample(
+                f"only the right side is undefined: {error}", self.case, self.functions, drawn, [before]
+            )
+        if len(before) != len(after):
+            return None
+        reason = outcomes.first_difference(before, after, self.standard, self._scale(drawn))
+        return CounterExample(reason, self.case, self.functions, drawn, [before, after]) if reason else None
+
+    def _scale(self, drawn: list[Lanes]) -> float:
+        """A sum can cancel, and its rounding error is then that of its terms."""
+        if not self.standard.rounds:
+            return 0
+        pairs = zip(self.case.instance.arguments, drawn, strict=True)
+        floats = [inputs.numbers_of(each.data) for tree, each in pairs if family(tree.type.element) == "float"]
+        return max((float(np.abs(each[np.isfinite(each)]).max(initial=0)) for each in floats), default=0)
+
+    def plainer(self, found: CounterExample) -> CounterExample:
+        """The same fault with as many inputs as possible made ones, and free of poison."""
+        if self.premises:
+            return found
+        for at, tree in enumerate(self.case.instance.arguments[: len(found._inputs)]):
+            size = found._inputs[at].data.size
+            one = inputs.draw(np.random.default_rng(0), tree.type.element, (), "distinct")
+            for lanes in [slice(None), *(range(size) if 1 < size <= 64 else ())]:
+                old = found._inputs[at]
+                new = Lanes(np.array(old.data), np.array(old.poison))
+                new.poison.reshape(-1)[lanes] = False
+                found = self.on([new if each is old else each for each in found._inputs]) or found
+                old, new = found._inputs[at], Lanes(np.array(new.data), new.poison)
+                new.data.reshape(-1)[lanes] = one
+                found = self.on([new if each is old else each for each in found._inputs]) or found
+        return found

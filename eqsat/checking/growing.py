@@ -1,0 +1,324 @@
+"""Grows a well-typed instance of a pattern from its root down, leaving each kind's particulars to a recipe."""
+
+import functools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from eqsat.checking import arithmetic, inputs
+from eqsat.checking.choices import Choices, Tape
+from eqsat.checking.trees import Tree
+from eqsat.egraph import schema
+from eqsat.egraph.expressions import Expr
+from eqsat.egraph.rules import Rewrite
+from eqsat.egraph.terms import State, Value
+from eqsat.ir import IllTyped, Kind, Shape, Type, ops
+from eqsat.ir.elements import ELEMENTS
+
+MAX_SIZE = 1024  # elements of any one value
+COMMON_ELEMENTS = ("f32", "i32", "i8", "bf16", "f16", "i16", "i1", "f8E5M2", "i64", "f8E4M3FN", "i4", "f64", "index")
+_TRIES = 3  # of each op, before the op above it starts again
+_MAX_TRIES = 24
+_STRIDED = ", strided<[{}], offset: ?>"
+
+
+class Want(NamedTuple):
+    """The type that an op's user hopes for. None leaves a part open."""
+
+    container: str | None = None
+    element: str | None = None
+    shape: Shape | None = None
+    rank: int = 0  # the least, where the shape is open
+
+    @staticmethod
+    def like(type: Type) -> "Want":
+        return Want(type.container, type.element, type.shape)
+
+
+RECIPES: dict[type[Kind], Callable[["Site"], object]] = {}
+
+
+def recipe[F: Callable[["Site"], object]](*kinds: type[Kind]) -> Callable[[F], F]:
+    """Registers how to choose the operands and attributes of these kinds, and of their subclasses."""
+
+    def register(function: F) -> F:
+        RECIPES.update(dict.fromkeys(kinds, function))
+        return function
+
+    return register
+
+
+def subexpressions(roots: list[Expr]) -> list[Expr]:
+    found = {root.key: root for root in roots}
+    waiting = list(roots)
+    while waiting:
+        for argument in waiting.pop().arguments:
+            if argument.key not in found:
+                found[argument.key] = argument
+                waiting.append(argument)
+    return list(found.values())
+
+
+def conjuncts(guard: Expr) -> Iterator[Expr]:
+    if guard.head == "both":
+        for part in guard.arguments:
+            yield from conjuncts(part)
+    else:
+        yield guard
+
+
+class Pattern:
+    """A rewrite's left side, with what its guards give away about the variables."""
+
+    def __init__(self, rewrite: Rewrite) -> None:
+        self.rewrite = rewrite
+        self.guards = [part for guard in rewrite.guards.values() for part in conjuncts(guard)]
+        everything = subexpressions([rewrite.lhs, *rewrite.given, *self.guards])
+        self.owners = {expr.key: number for number, expr in enumerate(everything)}
+        self.constants = {guard.arguments[0].key for guard in self.guards if guard.head == "known"}
+        self.equals: defaultdict[int, list[Expr]] = defaultdict(list)
+        for guard in self.guards:
+            if guard.head in ("same", "same_ints", "same_text", "same_value"):
+                one, other = guard.arguments
+                self.equals[one.key].append(other)
+                self.equals[other.key].append(one)
+        literals = [expr.head for expr in everything if expr.role == "literal"]
+        self.texts = [text for head in literals if head[0] == '"' for text in head[1:-1].split("|") if text]
+        self.numbers = [int(head) for head in literals if head[0] != '"']
+        self.elements = [text for text in self.texts if text in ELEMENTS]
+        leaves = (expr for expr in everything if isinstance(expr, Value) and expr.kind is None)
+        self.type_fields = {leaf.key: (leaf.container, leaf.element, leaf.shape) for leaf in leaves}
+
+
+class Grower:
+    """One attempt. `first_shape`, if given, is the first shape that is free to choose."""
+
+    def __init__(self, pattern: Pattern, random: Random, replayed: Tape, first_shape: Shape | None = None) -> None:
+        self.pattern, self.first_shape = pattern, first_shape
+        self.bound: dict[int, Any] = {}
+        self.tape: Tape = {}
+        self.choices = functools.cache(lambda key: Choices(random, replayed, self.tape, pattern.owners[key]))
+        self._start = Tree(None, ())
+        self._growing: set[int] = set()
+        self._failures = 0
+
+    def grow(self, term: Any, want: Want) -> Tree:
+        """Raises IllTyped."""
+        if term.key not in self.bound:
+            self.bound[term.key] = self._leaf(term, want) if term.kind is None else self._op(term, want)
+        tree: Tree = self.bound[term.key]
+        return tree
+
+    def _op(self, term: Value, want: Want) -> Tree:
+        before = dict(self.bound)
+        self._growing.add(term.key)
+        try:
+            for _ in range(_TRIES):
+                try:
+                    return Site(self, term, want).tree()
+                except (IllTyped, ValueError, *arithmetic.FAILURES):  # a recipe may trip over an operand that it got
+                    self.bound = dict(before)
+                    self._failures += 1
+                    if self._failures > _MAX_TRIES:
+                        break
+        finally:
+            self._growing.remove(term.key)
+        raise IllTyped(f"found no well-typed {term.head}")
+
+    def solved(self, expr: Expr, choices: Choices) -> Any:
+        """What a guard says that `expr` equals, if that is known by now."""
+        for other in self.pattern.equals.get(expr.key, ()):
+            try:
+                return None if choices.chance(0.05) else arithmetic.evaluate(other, self.bound, {})
+            except (arithmetic.Unbound, *arithmetic.FAILURES):
+                continue
+        return None
+
+    def column(self, expr: Expr, propose: Callable[[], Any], want: Want, choices: Choices) -> Any:
+        """The value of an attribute's column, binding whatever it needs."""
+        while True:
+            try:
+                return arithmetic.evaluate(expr, self.bound, {})
+            except arithmetic.Unbound as unbound:
+                needed = unbound.variable
+            if needed.key in self._growing or needed.key not in self.pattern.owners:
+                return propose()
+            if isinstance(needed, Value):
+                self.grow(needed, want)
+            elif (solution := self.solved(needed, choices)) is not None:
+                self.bound[needed.key] = solution
+            else:
+                self.bound[needed.key] = propose() if needed.sort == expr.sort else self.guess(needed.sort, choices)
+
+    def guess(self, sort: str, choices: Choices) -> Any:
+        """A value for an attribute of which nothing is known but its sort."""
+        if sort == "String":
+            return choices.pick([*self.pattern.texts, *COMMON_ELEMENTS])
+        if sort != "Ints":
+            return choices.pick([0, 1, 2, 3, 0, 1, 4, -1, *self.pattern.numbers])
+        shape = choices.pick([tree.type.shape for tree in self._trees()] or [self.shape(choices, "vector")])
+        small = tuple([choices.between(0, 2) for _ in shape])
+        return choices.pick([shape, choices.shuffled(range(len(shape))), small, choices.reshaped(shape)])
+
+    def _trees(self) -> list[Tree]:
+        return [each for each in self.bound.values() if isinstance(each, Tree) and len(each.results) == 1]
+
+    def argument_shapes(self) -> list[Shape]:
+        """Guards often ask for a shape that is already there."""
+        return [tree.type.shape for tree in self._trees() if tree.kind is None and tree.type.is_shaped]
+
+    def shape(self, choices: Choices, container: str, least_rank: int = 0) -> Shape:
+        if container == "scalar":
+            return ()
+        if self.first_shape is not None:
+            shape, self.first_shape = self.first_shape, None
+            return shape
+        rank = max(choices.pick((1, 1, 2, 2, 2, 0, 3, 3, 3, 4, 5)), least_rank)
+        extents = (1, 2, 2, 1, 3, 4, 4, 5, 6, 8) if rank < 3 else (1, 2, 2, 1, 3, 4) if rank < 5 else (1, 2)
+        shape = tuple([choices.pick(extents) for _ in range(rank)])
+        if container == "tensor" and shape and choices.chance(0.08):
+            at = choices.between(0, rank - 1)
+            shape = (*shape[:at], 0, *shape[at + 1 :])
+        return shape
+
+    def complete(self, want: Want, choices: Choices) -> Type:
+        open_containers = ("vector", "tensor") if want.shape or want.rank else ("vector", "tensor") * 3 + ("scalar",)
+        container = want.container or choices.pick(open_containers)
+        named = self.pattern.elements
+        element = want.element or choices.pick(named if named and not choices.chance(0.5) else COMMON_ELEMENTS)
+        shape = self.shape(choices, container, want.rank) if want.shape is None else want.shape
+        return Type(container, element, () if container == "scalar" else shape)
+
+    def _leaf(self, leaf: Value, want: Want) -> Tree:
+        if isinstance(leaf, State):
+            return self._start
+        choices = self.choices(leaf.key)
+        same: Tree | None = self.solved(leaf, choices)
+        if same:
+            return same
+        solved = [self.solved(field, choices) for field in self.pattern.type_fields[leaf.key]]
+        parts = [hoped if sure is None else sure for sure, hoped in zip(solved, want, strict=False)]
+        type = self.complete(Want(parts[0], parts[1], parts[2], want.rank), choices)
+        type = self._varied(type, choices) if solved[2] is None else type
+        if math.prod(map(abs, type.shape)) > MAX_SIZE or (type.container == "vector" and min((1, *type.shape)) < 1):
+            raise IllTyped(f"{type} is too large, or no type at all")
+        if leaf.key in self.pattern.constants:
+            return Tree.of(self._constant(type, choices), ())
+        twins = [tree for tree in self._trees() if tree.kind is None and tree.type == type]
+        return choices.pick(twins) if twins and choices.chance(0.1) else Tree(None, (type,))
+
+    def _varied(self, type: Type, choices: Choices) -> Type:
+        if type.container == "tensor" and type.shape and self.pattern.rewrite.unknown_extents and choices.chance(0.3):
+            at = choices.between(0, type.rank - 1)
+            return type.with_shape((*type.shape[:at], -choices.between(1, 3), *type.shape[at + 1 :]))
+        if type.container == "memref" and type.shape and choices.chance(0.1):
+            return type._replace(layout=_STRIDED.format(", ".join(["?"] * (type.rank - 1) + ["1"])))
+        return type
+
+    def _constant(self, type: Type, choices: Choices) -> Kind:
+        if not type.is_static or type.element not in ELEMENTS:
+            raise IllTyped(f"there is no constant of {type}")
+        if choices.chance(0.05):
+            return ops.Poison(type.container, type.element, type.shape)
+        generator = np.random.default_rng(choices.between(0, 2**32))
+        mood, shape = choices.pick(("distinct", "biting")), choices.pick(((), type.shape))
+        return ops.constant_of(np.broadcast_to(inputs.draw(generator, type.element, shape, mood), type.shape), type)
+
+
+class Site:
+    """One op of a pattern, as a recipe sees it. What the pattern has already fixed overrides what a recipe asks for."""
+
+    def __init__(self, grower: Grower, term: Value, want: Want) -> None:
+        assert term.kind
+        self.grower, self.kind, self.want = grower, term.kind, want
+        self.choices = grower.choices(term.key)
+        count = schema.value_columns(self.kind)
+        columns = list(term.arguments[:count])
+        self._state = None if self.kind.memory == "none" else grower.grow(columns.pop(0), Want(None, want.element))
+        self._list = columns.pop() if self.kind.variadic else None
+        self._operands = columns
+        self._columns = dict(zip(schema.attribute_sorts(self.kind), term.arguments[count:], strict=True))
+        self._attributes: dict[str, Any] = {}
+
+    def result(self, containers: tuple[str, ...] = ("vector", "tensor"), least_rank: int = 0) -> Type:
+        """The wanted type, with its open parts chosen."""
+        container = self.want.container or self.choices.pick(containers)
+        want = self.want._replace(container=container, rank=max(least_rank, self.want.rank))
+        return self.grower.complete(want, self.choices)
+
+    def operand(self, slot: int, want: Want | Type) -> Type:
+        """Grows an operand, and gives the type that it turned out to have."""
+        return self.grower.grow(self._operands[slot], want if isinstance(want, Want) else Want.like(want)).type
+
+    def order(self) -> list[int]:
+        """The operands, the hardest to steer first: bound ones, then terms, then variables and constants."""
+
+        def ease(slot: int) -> int:
+            term: Any = self._operands[slot]
+            is_free = term.kind is None or issubclass(term.kind, ops.Source)
+            return 0 if term.key in self.grower.bound else 1 + is_free + (is_free and term.kind is not None)
+
+        return sorted(range(len(self._operands)), key=ease)
+
+    def rest(self, want: Callable[[list[Type]], Want | Type], count: int) -> list[Type]:
+        """Grows the list of further operands. `want` sees those so far; `count` is for a variable at its end."""
+        return [tree.type for tree in self._listed(want, count)]
+
+    def _listed(self, want: Callable[[list[Type]], Want | Type], count: int) -> list[Tree]:
+        def next_want() -> Want:
+            wanted = want([tree.type for tree in trees])
+            return wanted if isinstance(wanted, Want) else Want.like(wanted)
+
+        trees: list[Tree] = []
+        link: Any = self._list
+        while link is not None and link.kind is schema.Link:
+            trees.append(self.grower.grow(link.arguments[0], next_want()))
+            link = link.arguments[1]
+        if link is None or link.kind is schema.End:
+            return trees
+        if link.key not in self.grower.bound:
+            fixed = len(trees)
+            for _ in range(count):
+                trees.append(Tree(None, (self.grower.complete(next_want(), self.choices),)))
+            self.grower.bound[link.key] = trees[fixed:]
+            return trees
+        return trees + list(self.grower.bound[link.key])
+
+    def fixed(self, name: str) -> Any:
+        """An attribute's value if the pattern has settled it by now, or else None."""
+        try:
+            return arithmetic.evaluate(self._columns[name], self.grower.bound, {})
+        except arithmetic.Unbound:
+            return self.grower.solved(self._columns[name], self.choices)
+
+    def attribute(self, name: str, proposal: Any) -> Any:
+        """Proposes an attribute's value, and gives the one that it has."""
+        if name not in self._attributes:
+            self._attributes[name] = self.grower.column(self._columns[name], lambda: proposal, self.want, self.choices)
+        return self._attributes[name]
+
+    def tree(self) -> Tree:
+        """Follows the kind's recipe, if it has one, and guesses whatever that leaves open."""
+        for kind in self.kind.__mro__:
+            if kind in RECIPES:
+                RECIPES[kind](self)
+                break
+        want, grown = self.want, {}
+        for slot in self.order():
+            grown[slot] = self.grower.grow(self._operands[slot], want)
+            want = Want.like(grown[slot].type)
+        operands = [grown[slot] for slot in sorted(grown)]
+        operands += self._listed(lambda _: want, self.choices.between(0, 2)) if self._list is not None else []
+        for name, column in self._columns.items():
+            if name not in self._attributes:
+                by_name = getattr(want, name, None) if name in Want._fields[:3] and self.choices.chance(0.7) else None
+                self.attribute(name, self.grower.guess(column.sort, self.choices) if by_name is None else by_name)
+        tree = Tree.of(self.kind(**self._attributes), operands, self._state)
+        for type in tree.results:
+            if abs(math.prod(type.shape)) > MAX_SIZE or (type.container == "vector" and 0 in type.shape):
+                raise IllTyped(f"{type} is too large, or no type at all")
+        return tree

@@ -1,0 +1,126 @@
+"""Inputs that bite."""
+
+import functools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from eqsat.egraph.premises import Premise
+from eqsat.interpret.values import CannotRun, Lanes
+from eqsat.ir import Shape, Type
+from eqsat.ir.elements import ELEMENTS, Array, bits_of, family, from_bits, to_bits, width
+
+# "distinct" tells every lane apart, "tame" is for programs that the others leave undefined.
+MOODS = ("distinct", "biting", "poison", "nonzero", "tame")
+
+
+@functools.cache
+def special_bits(element: str) -> tuple[int, ...]:
+    """The values that break rules, plainest first, as a `Constant` holds them."""
+    bits, top = width(element), 1 << width(element) - 1
+    if family(element) != "float":
+        numbers = [0, 1, 2, -1, 3, 4, 8, -2, 7, bits - 1, bits, bits // 2, top - 1, -top, 1 - top, top // 2, 255, 16]
+        return tuple(dict.fromkeys(bits_of(number, element) for number in numbers))
+    values = [0.0, 1.0, -0.0, 2.0, -1.0, 0.5, 3.0, math.inf, -math.inf, math.nan, 4.0, -2.5, 1.5, 0.1, 128.0, -129.0]
+    patterns = [bits_of(value, element) % 2**bits for value in values]
+    largest = next(each for each in (bits_of(math.inf, element) - 1, top - 1, top - 2) if _is_finite(each, element))
+    patterns += [1, top | 1, largest % top, top | largest % top, patterns[1] + 1, patterns[1] - 1]
+    return tuple(dict.fromkeys(each - 2**64 if each >= 2**63 else each for each in patterns))
+
+
+def _is_finite(bits: int, element: str) -> bool:
+    return bool(np.isfinite(numbers_of(from_bits(np.int64(bits), element))))
+
+
+def numbers_of(data: Array) -> Array:
+    with np.errstate(invalid="ignore"):
+        return np.asarray(data).astype(np.float64)
+
+
+def _from_numbers(numbers: Array, element: str) -> Array:
+    if family(element) == "float":
+        with np.errstate(all="ignore"):
+            return np.asarray(numbers, np.float64).astype(ELEMENTS[element].dtype)
+    return from_bits(np.asarray(numbers, np.int64), element)
+
+
+def all_values(element: str) -> Array:
+    return from_bits(np.arange(2 ** width(element)), element)
+
+
+def draw(generator: np.random.Generator, element: str, shape: Shape, mood: str, start: int = 0) -> Array:
+    """Distinct values are counted from `start`, as far as the element type has room."""
+    size = math.prod(shape)
+    if mood == "distinct":
+        counted = np.arange(start, start + size).reshape(shape)
+        if family(element) == "float" and width(element) < 32:
+            # Consecutive whole numbers soon round to each other.
+            return from_bits((counted + bits_of(1, element)) % max(special_bits(element)[-4], 1), element)
+        return _from_numbers(counted + 1, element)
+    if mood == "tame":
+        numbers = generator.normal(0, 2, shape) if family(element) == "float" else generator.integers(1, 4, shape)
+        return _from_numbers(numbers, element)
+    special = np.array(special_bits(element), np.int64)
+    anything = generator.integers(-(2**63), 2**63, shape)
+    small = to_bits(_from_numbers(generator.normal(0, 4, shape), element), element).astype(np.int64)
+    which = generator.random(shape)
+    bits = np.where(which < 0.6, special[generator.integers(len(special), size=shape)], small)
+    data = from_bits(np.where(which < 0.8, bits, anything), element)
+    if family(element) == "float" and width(element) > 8:  # a NaN's payload is not promised to survive
+        return np.where(np.isnan(numbers_of(data)), _from_numbers(np.array(math.nan), element), data)
+    if mood == "nonzero" and family(element) == "integer":
+        return np.where(np.isin(numbers_of(data), (0, -1)), from_bits(np.array(3), element), data)
+    return data
+
+
+def _allowed(generator: np.random.Generator, data: Array, element: str, premises: Sequence[Premise]) -> Array:
+    """Replaces the values that a premise rules out."""
+
+    def allows(values: Array) -> Array:
+        masks = [np.broadcast_to(premise.allows(numbers_of(values), element), values.shape) for premise in premises]
+        return np.asarray(np.logical_and.reduce(masks))
+
+    if width(element) <= 8:
+        pool = all_values(element)
+    else:
+        pool = np.concatenate([draw(generator, element, (256,), mood) for mood in ("biting", "tame", "distinct")])
+    pool = pool[allows(pool)]
+    if not pool.size:
+        raise CannotRun(f"found no {element} such that {'; '.join(premises)}")
+    return np.where(allows(data), data, pool[generator.integers(pool.size, size=data.shape)])
+
+
+def draw_arguments(
+    generator: np.random.Generator,
+    types: Sequence[Type],
+    mood: str,
+    premises: Sequence[Premise] = (),
+    extents: Sequence[int] = (1, 2, 3),
+) -> list[Lanes]:
+    """One input for each type. Unknown extents come from `extents`. Two buffers may be given the very same Lanes."""
+    unknown = sorted({extent for type in types for extent in type.shape if extent < 0})
+    actual = {name: extents[generator.integers(len(extents))] for name in unknown}
+    drawn: list[Lanes] = []
+    start = 0
+    for position, type in enumerate(types):
+        if type.element not in ELEMENTS:
+            raise CannotRun(f"cannot make an input of type {type}")
+        twins = [lanes for lanes, other in zip(drawn, types[:position], strict=True) if other == type]
+        if type.container == "memref" and twins and mood != "distinct" and generator.random() < 0.5:
+            drawn.append(twins[generator.integers(len(twins))])
+            continue
+        shape = tuple([actual.get(extent, extent) for extent in type.shape])
+        if _may_be_an_address(type) and (mood in ("distinct", "nonzero", "tame") or generator.random() < 0.5):
+            data = from_bits(generator.integers(0, {"tame": 1, "distinct": 2}.get(mood, 4), shape), type.element)
+        else:
+            data = draw(generator, type.element, shape, mood, start)
+        start += data.size
+        data = _allowed(generator, data, type.element, premises) if premises else data
+        drawn.append(Lanes.of(data, generator.random(shape) < 0.2 if mood == "poison" else False))
+    return drawn
+
+
+def _may_be_an_address(type: Type) -> bool:
+    """Or a shift: a lone integer is mostly of use only when it is small."""
+    return type.shape in ((), (1,)) and type.container != "vector" and type.element in ("index", "i32", "i8")

@@ -1,0 +1,108 @@
+"""Searches for instances of a left side that meet its guards, by varying the attempts that came closest."""
+
+import itertools
+from collections.abc import Iterator
+from random import Random
+from typing import Any, NamedTuple
+
+from eqsat.checking import arithmetic, recipes  # noqa: F401 (the recipes register themselves)
+from eqsat.checking.choices import Tape
+from eqsat.checking.growing import Grower, Pattern, Want, subexpressions
+from eqsat.checking.trees import Tree, arguments_of, function_of, walk
+from eqsat.egraph.expressions import Expr
+from eqsat.egraph.rules import Rewrite
+from eqsat.egraph.terms import Value
+from eqsat.ir import IllTyped, Op, Shape
+
+SMALL_SHAPES = [shape for rank in range(4) for shape in itertools.product((1, 2, 3), repeat=rank)]
+_POOL = 12
+
+
+class Instance(NamedTuple):
+    root: Tree
+    arguments: list[Tree]
+    function: Op  # with the terms that the rule wants beside its left side
+    tape: Tape
+    misses: int  # how many goals it does not meet
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        trees = walk([self.root])
+        return tuple((tree.kind, tree.results, *map(trees.index, tree.operands)) for tree in trees)
+
+
+class Search:
+    """`against` is a condition that instances should fail."""
+
+    def __init__(self, rewrite: Rewrite, random: Random, against: Expr | None = None) -> None:
+        self.pattern, self.random, self.against = Pattern(rewrite), random, against
+        made = subexpressions([] if rewrite.rhs is None else [rewrite.rhs])
+        terms = [each for each in made if isinstance(each, Value) and each.key not in self.pattern.owners]
+        self._columns = [column for term in terms for column in term.arguments if not isinstance(column, Value)]
+        self._closest: list[Instance] = []
+        self._seen: set[tuple[object, ...]] = set()
+        self._fresh_attempts = self._fresh_successes = 0
+
+    def attempt(self, tape: Tape, first_shape: Shape | None = None) -> Instance | None:
+        rewrite, grower = self.pattern.rewrite, Grower(self.pattern, self.random, tape, first_shape)
+        try:
+            root = grower.grow(rewrite.lhs, Want())
+            beside = [grower.grow(term, Want()) for term in rewrite.given]
+            arguments = arguments_of([root, *beside])
+            function = function_of("before", arguments, root, beside)
+        except IllTyped:
+            return None
+        return Instance(root, arguments, function, grower.tape, self._misses(grower.bound))
+
+    def _misses(self, bound: dict[int, Any]) -> int:
+        memo: dict[int, Any] = {}
+
+        def value(expr: Expr) -> Any:
+            try:
+                return arithmetic.evaluate(expr, bound, memo)
+            except arithmetic.FAILURES:
+                return None
+            except (arithmetic.Unbound, KeyError):  # egglog will judge what we cannot
+                return True
+
+        misses = sum(not value(guard) for guard in self.pattern.guards)
+        misses += self.against is not None and bool(value(self.against))
+        return misses or any(value(column) is None for column in self._columns)
+
+    def on_small_shapes(self, attempts: int) -> Iterator[Instance]:
+        """Up to `attempts` instances that start from each small shape."""
+        for shape, _ in itertools.product(SMALL_SHAPES, range(attempts)):
+            if (found := self.attempt({}, shape)) and self._is_new(found):
+                yield found
+
+    def at_random(self, attempts: int) -> Iterator[Instance]:
+        for _ in range(attempts):
+            # Varying an earlier attempt gives a less different instance, so it is for guards that are hard to meet.
+            is_easy = self._fresh_successes * 4 > self._fresh_attempts
+            is_fresh = not self._closest or self.random.random() < (0.9 if is_easy else 0.25)
+            found = self.attempt({} if is_fresh else self._varied(self.random.choice(self._closest).tape))
+            self._fresh_attempts += is_fresh
+            if found and self._is_new(found):
+                self._fresh_successes += is_fresh
+                yield found
+
+    def _varied(self, tape: Tape) -> Tape:
+        kept = 1 - self.random.choice((1.5, 3, 6)) / (len(tape) + 6)
+        return {place: drawn for place, drawn in tape.items() if self.random.random() < kept}
+
+    def _is_new(self, found: Instance) -> bool:
+        """Whether it meets every goal and was not seen before. Notes it if it is among the closest."""
+        identity = found.identity
+        if identity in self._seen:
+            return False
+        self._seen.add(identity)
+        self._closest = sorted([found, *self._closest], key=lambda each: each.misses)[:_POOL]
+        return not found.misses
+
+    def simpler(self, instance: Instance, count: int) -> Iterator[Instance]:
+        """Instances made by simpler choices."""
+        for _ in range(count):
+            share, factor = self.random.choice((0.05, 0.15, 0.4)), self.random.choice((0, 0, 0.5))
+            tape = {place: n * factor if self.random.random() < share else n for place, n in instance.tape.items()}
+            if (found := self.attempt(tape)) and not found.misses:
+                yield found

@@ -1,0 +1,143 @@
+"""Checks a rule: makes each of its rewrites fire, and compares both sides in the interpreter."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from eqsat.checking import printing
+from eqsat.checking.cases import CounterExample, Trial
+from eqsat.checking.firing import Case, fire
+from eqsat.checking.instances import Instance, Search
+from eqsat.egraph.compiler import compile_rewrite
+from eqsat.egraph.expressions import Expr
+from eqsat.egraph.premises import Premise
+from eqsat.egraph.rules import Rewrite, Rule
+from eqsat.interpret import CannotRun
+from eqsat.ir import EqsatError
+
+_ATTEMPTS_PER_INSTANCE = 12
+_LAST_RESORT = 6000  # further attempts before a rewrite is said never to fire
+_SHRINKING_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class RuleReport:
+    """What `check_rule` found. It is true if every rewrite of the rule fired and held."""
+
+    rule: str
+    instances: int  # firings whose two sides were run and compared
+    counter_example: CounterExample | None = None
+    problems: tuple[str, ...] = ()  # such as a rewrite that never fired
+
+    def __bool__(self) -> bool:
+        return self.counter_example is None and not self.problems
+
+    def __str__(self) -> str:
+        if self.counter_example:
+            return f"{self.rule} is false:\n{self.counter_example}"
+        return "\n".join(f"{self.rule} {each}" for each in self.problems or [f"held on {self.instances} instances"])
+
+    __repr__ = __str__  # pytest shows this for a failed `assert check_rule(rule)`
+
+
+class RewriteCheck:
+    """`against` steers the search towards instances that fail that condition."""
+
+    def __init__(self, rule: Rule, rewrite: Rewrite, seed: int, against: Expr | None = None) -> None:
+        compile_rewrite(rewrite, rule.name)  # a malformed rule is an error before anything is drawn
+        self.rule, self.rewrite = rule, rewrite
+        self.premise = Premise.of(rewrite.assumption) if rewrite.assumption else None
+        self.search = Search(rewrite, Random(f"{rule.name} {seed}"), against)
+        self.generator = np.random.default_rng(self.search.random.getrandbits(64))
+        self.cases: list[Case] = []
+        self.checked = 0
+
+    def trial(self, case: Case, assuming: bool = True) -> Trial:
+        # Mosaic has no poison, and packing would spread it over a word.
+        with_poison = self.rule.dialects != {"tpu"}
+        return Trial(case, self.rewrite.one_way, self.premise if assuming else None, with_poison)
+
+    def _fire(self, instances: Iterable[Instance]) -> list[Case]:
+        found = list(instances)
+        return fire(self.rule, self.rewrite, found) if found else []
+
+    def refute(self, count: int) -> CounterExample | None:
+        """Tries about `count` instances."""
+        small = self.search.on_small_shapes(count // 100)
+        drawn = itertools.islice(self.search.at_random(count * _ATTEMPTS_PER_INSTANCE), count)
+        found = self._refute_among(self._fire(itertools.chain(small, drawn)))
+        for _ in range(4):
+            if not found and self.checked < min(count, 5):
+                drawn = itertools.islice(self.search.at_random(_LAST_RESORT // 4), max(count, 50))
+                found = self._refute_among(self._fire(drawn))
+        return found
+
+    def _refute_among(self, cases: list[Case]) -> CounterExample | None:
+        self.cases += cases
+        for case in cases:
+            trial = self.trial(case)
+            found = trial.refute(self.generator)
+            self.checked += trial.runs > 0
+            if found:
+                return found
+        return None
+
+    def needs_its_premise(self) -> bool:
+        trials = (self.trial(case, assuming=False) for case in self.cases)
+        return any(trial.refute(self.generator, repeats=8) for trial in trials)
+
+    def shrunk(self, found: CounterExample) -> CounterExample:
+        for _ in range(_SHRINKING_ROUNDS):
+            simpler = {each.identity: each for each in self.search.simpler(found._case.instance, 150)}
+            trials = sorted(map(self.trial, self._fire(simpler.values())), key=_complexity)
+            limit = _complexity(self.trial(found._case))
+            candidates = (trial.refute(self.generator, repeats=6) for trial in trials if _complexity(trial) < limit)
+            found = next((each for each in candidates if each and bool(each._inputs) >= bool(found._inputs)), found)
+        return self.trial(found._case).plainer(found)
+
+
+def _complexity(trial: Trial) -> tuple[object, ...]:
+    """First of all, a counter-example should be MLIR that other tools read."""
+    body = trial.functions[0].blocks[0]
+    types = [value.type for value in (*body.arguments, *(result for op in body.ops for result in op.results))]
+    return (
+        printing.dialects_for(trial.functions) is None,
+        sum(math.prod(max(extent, 1) for extent in type.shape) + type.rank for type in types),
+        sum(type.element not in ("f32", "i32") for type in types),
+        sum(trial.case.instance.tape.values()),
+    )
+
+
+def check_rule(rule: Rule, *, instances: int = 300, seed: int = 0) -> RuleReport:
+    """Makes each rewrite of `rule` fire on about `instances` well-typed programs, and runs both of its sides.
+
+    The report is true if the rule held, so a test is `assert check_rule(rule)`.
+    """
+    if not isinstance(rule, Rule):
+        raise EqsatError(f"check_rule takes a rule, made with @rules.rule, not {type(rule).__name__}")
+    if instances < 1:
+        raise EqsatError(f"the number of instances must be at least 1, not {instances}")
+    total, problems = 0, []
+    needed: dict[str, bool] = {}
+    for number, rewrite in enumerate(rule.rewrites, 1):
+        check = RewriteCheck(rule, rewrite, seed)
+        which = f" in rewrite {number} of {len(rule.rewrites)}" if rule.rewrites[1:] else ""
+        try:
+            found = check.refute(instances)
+            total += check.checked
+            if found:
+                return RuleReport(rule.name, total, check.shrunk(found))
+            if check.premise and check.checked and not needed.get(check.premise):
+                needed[check.premise] = check.needs_its_premise()
+        except CannotRun as error:
+            problems.append(f"could not be run{which}: {error}")
+            continue
+        if not check.checked:
+            what = "fired only where its left side is undefined" if check.cases else "never fired"
+            problems.append(f"{what}{which}: {rewrite.lhs}")
+    problems += [f"held even without assuming that {text}" for text, is_needed in needed.items() if not is_needed]
+    return RuleReport(rule.name, total, None, tuple(problems if rule.rewrites else ["states no rewrite"]))

@@ -1,11 +1,14 @@
 """Searches for instances of a left side that meet its guards, by varying the attempts that came closest."""
 
+import importlib
 import itertools
+import pkgutil
 from collections.abc import Iterator
 from random import Random
 from typing import Any, NamedTuple
 
-from eqsat.checking import arithmetic, recipes  # noqa: F401 (the recipes register themselves)
+from eqsat import checking
+from eqsat.checking import arithmetic
 from eqsat.checking.choices import Tape
 from eqsat.checking.growing import Grower, Pattern, Want, subexpressions
 from eqsat.checking.trees import Tree, arguments_of, function_of, walk
@@ -16,6 +19,10 @@ from eqsat.ir import IllTyped, Op, Shape
 
 SMALL_SHAPES = [shape for rank in range(4) for shape in itertools.product((1, 2, 3), repeat=rank)]
 _POOL = 12
+
+for _module in pkgutil.iter_modules(checking.__path__):
+    if _module.name.startswith("recipes"):  # they register themselves
+        importlib.import_module(f"{checking.__name__}.{_module.name}")
 
 
 class Instance(NamedTuple):

@@ -1,5 +1,7 @@
 """An equality-saturation optimizer for tensor and vector programs."""
 
+from eqsat import pallas
+from eqsat.batch import optimize_many
 from eqsat.egraph.saturation import Limits
 from eqsat.evaluation import evaluate
 from eqsat.ir import EqsatError, Program
@@ -7,6 +9,7 @@ from eqsat.optimizer import Saturation, optimize, saturate
 from eqsat.result import Assumption, Result
 from eqsat.rulesets import default_rules
 from eqsat.sources import parse
+from eqsat.tracing import trace
 
 __all__ = [
     "Assumption",
@@ -18,6 +21,9 @@ __all__ = [
     "default_rules",
     "evaluate",
     "optimize",
+    "optimize_many",
+    "pallas",
     "parse",
     "saturate",
+    "trace",
 ]

@@ -1,20 +1,21 @@
 """Saturates a program, and extracts it for a target."""
 
 import functools
+import itertools
 import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from eqsat import mlir
+from eqsat import mlir, pieces
 from eqsat.egraph.graph import Graph
-from eqsat.egraph.rules import NUMERICS, Rewrite, Rule, RuleSet
+from eqsat.egraph.rules import NUMERICS, Rewrite, Rule, RuleSet, check_numerics
 from eqsat.egraph.saturation import STOP_REASONS, Limits, Saturated, saturate_unit
 from eqsat.extract.extraction import extract
 from eqsat.extract.target import Target
 from eqsat.extract.targets import target_named
 from eqsat.interpret.folding import fold
-from eqsat.ir import Block, EqsatError, Form, Program
+from eqsat.ir import Block, Form, Program
 from eqsat.result import Result, Round
 from eqsat.rulesets import default_rules
 from eqsat.sources import Source, parse
@@ -23,11 +24,10 @@ _MAX_ROUNDS = 6
 
 
 class Saturation:
-    """A program's e-graphs, one for each function. Make one with `saturate`."""
+    """A program's e-graphs: one for each function, or for each piece of a large one. Make it with `saturate`."""
 
     def __init__(self, program: Program, rules: RuleSet, numerics: str, limits: Limits) -> None:
-        if numerics not in NUMERICS:
-            raise EqsatError(f"unknown numerics level {numerics!r}; choose from {', '.join(NUMERICS)}")
+        check_numerics(numerics)
         self.program, self.rules, self.numerics, self.limits = program, rules, numerics, limits
         self._rewrites: list[tuple[Rule, Rewrite]] = [
             (rule, rewrite)
@@ -36,24 +36,19 @@ class Saturation:
             for rewrite in rule.rewrites
             if NUMERICS.index(rewrite.numerics) <= NUMERICS.index(numerics)
         ]
-        self._can_spell = functools.cache(self._spells)
-        deadline = self._deadline()
-        self._units = [self._saturate(unit, deadline) for unit in program.units()]
+        self._can_spell = functools.cache(functools.partial(_spells, program.dialects))
+        deadline = _deadline(limits)
+        self._cuts = [(unit, pieces.cut(unit)) for unit in program.units()]
+        self._units = [self._saturate(piece, deadline) for _, cut in self._cuts for piece in cut]
 
     @property
     def stop_reason(self) -> str:
-        """ "saturated", or the limit that stopped a function: "iteration-limit", "node-limit" or "time-limit"."""
+        """Either "saturated", or the limit that stopped it: "iteration-limit", "node-limit" or "time-limit"."""
         return _worst(each.stop_reason for each in self._units)
 
     def extract(self, target: str | Target = "generic") -> Result:
         """The cheapest program found for `target`. The time limit, if any, holds for each call anew."""
-        return self._extract(target_named(target), self._deadline())
-
-    def _deadline(self) -> float:
-        return time.monotonic() + (math.inf if self.limits.seconds is None else self.limits.seconds)
-
-    def _spells(self, form: Form) -> bool:
-        return mlir.spelling(form, self.program.dialects) is not None
+        return self._extract(target_named(target), _deadline(self.limits))
 
     def _saturate(self, unit: Block, deadline: float) -> Saturated:
         return saturate_unit(unit, self._rewrites, fold, self.limits, deadline)
@@ -66,8 +61,22 @@ class Saturation:
     def _extract(self, target: Target, deadline: float) -> Result:
         histories = [self._rounds(saturated, target, deadline) for saturated in self._units]
         reasons = [each.saturated.stop_reason for rounds in histories for each in rounds]
-        ran_out = ["time-limit"] if time.monotonic() >= deadline else []
-        return Result(self, target, histories, _worst(reasons + ran_out))
+        before = sum(target.cost(rounds[0].extracted.priced_before) for rounds in histories)
+        after = sum(min(target.cost(each.extracted.priced_after) for each in rounds) for rounds in histories)
+        optimized = iter([rounds[-1].extracted.unit for rounds in histories])
+        units = []
+        for unit, cut in self._cuts:
+            done = list(itertools.islice(optimized, len(cut)))
+            joined = done[0] if cut == [unit] else unit if done == cut else pieces.join(unit, cut, done)
+            if cut != [unit] and not target.cleans_up:
+                # Pieces cannot see each other's repeated ops, nor what the others no longer use.
+                saturated = self._saturate(joined, deadline=-math.inf)
+                histories.append([Round(saturated, extract(saturated, target, self._can_spell))])
+                after -= target.cost(joined) - target.cost(histories[-1][0].extracted.unit)
+                joined = histories[-1][0].extracted.unit
+            units.append(joined)
+        stop_reason = _worst(reasons + ["time-limit"] * (time.monotonic() >= deadline))
+        return Result(self, target, histories, self.program.with_units(units), (before, after), stop_reason)
 
     def _rounds(self, saturated: Saturated, target: Target, deadline: float) -> list[Round]:
         """Rules do not see through a refinement, so a program that used one is saturated again."""
@@ -76,6 +85,14 @@ class Saturation:
             saturated = self._saturate(rounds[-1].extracted.unit, deadline)
             rounds.append(Round(saturated, extract(saturated, target, self._can_spell, deadline)))
         return rounds
+
+
+def _spells(dialects: frozenset[str], form: Form) -> bool:
+    return mlir.spelling(form, dialects) is not None
+
+
+def _deadline(limits: Limits) -> float:
+    return time.monotonic() + (math.inf if limits.seconds is None else limits.seconds)
 
 
 def _worst(reasons: Iterable[str]) -> str:
@@ -99,6 +116,5 @@ def optimize(
     limits: Limits | None = None,
 ) -> Result:
     """Saturates and extracts. `source` is MLIR text, a path or a Program."""
-    chosen = target_named(target)
-    deadline = time.monotonic() + (math.inf if limits is None or limits.seconds is None else limits.seconds)
+    chosen, deadline = target_named(target), _deadline(limits or Limits())
     return saturate(source, rules=rules, numerics=numerics, limits=limits)._extract(chosen, deadline)

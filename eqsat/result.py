@@ -1,14 +1,15 @@
 """An optimized program, with what it cost and what it assumed."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from eqsat import mlir
 from eqsat.egraph.saturation import Saturated
 from eqsat.extract.extraction import Extracted
 from eqsat.extract.target import Target
-from eqsat.ir import Program
+from eqsat.ir import EqsatError, Program
+from eqsat.rulesets import default_rules
 
 if TYPE_CHECKING:
     from eqsat.optimizer import Saturation
@@ -37,13 +38,17 @@ class Result:
     """What `optimize` and `Saturation.extract` give."""
 
     def __init__(
-        self, saturation: "Saturation", target: Target, histories: list[list[Round]], stop_reason: str
+        self,
+        saturation: "Saturation",
+        target: Target,
+        histories: list[list[Round]],
+        program: Program,
+        costs: tuple[float, float],
+        stop_reason: str,
     ) -> None:
-        self._saturation, self._target, self._histories = saturation, target, histories
-        self.stop_reason = stop_reason
-        self.program: Program = saturation.program.with_units([rounds[-1].extracted.unit for rounds in histories])
-        self.cost_before = float(sum(target.cost(rounds[0].extracted.priced_before) for rounds in histories))
-        self.cost_after = float(sum(_cost_after(target, rounds) for rounds in histories))
+        self._work, self._target = (saturation, histories), target
+        self.program, self.stop_reason = program, stop_reason
+        self.cost_before, self.cost_after = map(float, costs)
         self.assumptions = [
             Assumption(use.rule, saturation.rules[use.rule].assumption, each.saturated.unit.name)
             for rounds in histories
@@ -62,6 +67,28 @@ class Result:
 
         return explain(self)
 
+    @property
+    def _saturation(self) -> "Saturation":
+        return self._work[0]
 
-def _cost_after(target: Target, rounds: list[Round]) -> float:
-    return min(target.cost(each.extracted.priced_after) for each in rounds)
+    @property
+    def _histories(self) -> list[list[Round]]:
+        return self._work[1]
+
+    def __getstate__(self) -> dict[str, object]:
+        """The e-graphs stay behind: they are large, and can be made again."""
+        state = self.__dict__ | {"mlir": self.mlir}
+        if "_work" in state:
+            saturation = state.pop("_work")[0]
+            rules = None if saturation.rules is default_rules() else saturation.rules
+            state["_request"] = saturation.program, saturation.numerics, rules, saturation.limits
+        return state
+
+    @functools.cached_property
+    def _work(self) -> tuple["Saturation", list[list[Round]]]:
+        from eqsat.optimizer import optimize
+
+        if self.stop_reason == "time-limit":
+            raise EqsatError("a result that the time limit cut short can be explored only in the process that made it")
+        program, numerics, rules, limits = self.__dict__["_request"]
+        return optimize(program, self._target, numerics, rules=rules, limits=replace(limits, seconds=None))._work

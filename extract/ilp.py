@@ -61,7 +61,12 @@ def _branch(problem: Problem, start: Selection | None, deadline: float) -> Selec
         solved = model.solve(start, deadline)
         if solved is None or (start is not None and solved[0] >= problem.cost(start) * (1 - 1e-9)):
             break
-        taken = {vertex: each for vertex, choices in problem.choices.items() for each in choices if solved[1].get(each.tag, 0) > 0.5}
+        taken = {
+            vertex: each
+            for vertex, choices in problem.choices.items()
+            for each in choices
+            if solved[1].get(each.tag, 0) > 0.5
+        }
         loops = cycles(problem.needed(taken) or {})
         found = _nearest(problem, solved[1]) if loops else problem.needed(taken)
         if not loops:
@@ -179,7 +184,9 @@ class _Model:
         self.rows = []
         if start:
             taken = {choice.tag for choice in start.values()}
-            self.highs.setSolution(len(self.columns), list(self.columns.values()), [tag in taken for tag in self.columns])
+            self.highs.setSolution(
+                len(self.columns), list(self.columns.values()), [tag in taken for tag in self.columns]
+            )
         self.highs.setOptionValue("time_limit", max(deadline - time.monotonic(), 0))
         self.highs.run()
         solution = self.highs.getSolution()

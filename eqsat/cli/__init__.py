@@ -1,6 +1,7 @@
 """The `eqsat` command."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -17,6 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser.set_defaults(run=command.run)
         command.add_arguments(subparser)
     options = parser.parse_args(argv)
+    gc.set_threshold(100_000)  # e-graphs are millions of small objects that live until the end
     try:
         return int(options.run(options))
     except EqsatError as error:

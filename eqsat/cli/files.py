@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from itertools import accumulate
 from pathlib import Path
 
 from eqsat.ir import EqsatError
@@ -17,13 +18,10 @@ def read_input(name: str) -> tuple[str, str]:
     return (decode(sys.stdin.buffer.read(), "<stdin>"), "<stdin>") if name == "-" else (read_text(name), name)
 
 
-def chunks(text: str) -> list[str]:
-    """The pieces between separators, each padded so that its lines keep their numbers."""
-    padded, line = [], 0
-    for chunk in re.split(r"(?m)^[ \t]*// -----[ \t\r]*$", text):
-        padded.append("\n" * line + chunk)
-        line += chunk.count("\n")
-    return padded
+def chunks(text: str) -> list[tuple[int, str]]:
+    """The pieces between separators, each after the number of lines that come before it."""
+    pieces = re.split(r"(?m)^[ \t]*// -----[ \t\r]*$", text)
+    return list(zip(accumulate((piece.count("\n") for piece in pieces), initial=0), pieces, strict=False))
 
 
 def write_output(name: str, text: str) -> None:

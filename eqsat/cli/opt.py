@@ -1,37 +1,125 @@
 """Optimize MLIR. Only MLIR goes to standard output; reports and errors go to standard error."""
 
 import argparse
+import contextlib
+import functools
 import sys
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import NamedTuple
 
 import eqsat
+from eqsat.batch import attempt, run_all
 from eqsat.cli import files
 from eqsat.egraph.rules import NUMERICS
 from eqsat.extract.targets import TARGETS, target_named
+from eqsat.ir import EqsatError
+
+
+class Job(NamedTuple):
+    filename: str
+    lines_before: int
+    text: str
+
+
+class Outcome(NamedTuple):
+    mlir: str
+    reports: list[str]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="the input; - or none for standard input")
-    parser.add_argument("-o", dest="output", default="-", metavar="OUT", help="where to write the result")
-    parser.add_argument("--target", default="generic", metavar="NAME", help=", ".join(TARGETS))
-    parser.add_argument("--numerics", default="standard", choices=NUMERICS)
-    parser.add_argument("--split-input-file", action="store_true", help="treat the pieces between `// -----` apart")
-    parser.add_argument("--explain", action="store_true", help="report the costs and the rules used")
-    parser.add_argument("--time-limit", type=float, metavar="S", help="seconds for each program")
-    parser.add_argument("--node-limit", type=int, metavar="N", help="e-graph nodes for each function")
+    add = parser.add_argument
+    add("files", nargs="*", default=["-"], metavar="FILE", help="the inputs; - or none for standard input")
+    add("-o", dest="output", default="-", metavar="OUT", help="the output file, or for several inputs a folder")
+    add("--target", default="generic", metavar="NAME", help=", ".join(TARGETS))
+    add("--numerics", default="standard", choices=NUMERICS)
+    add("--split-input-file", action="store_true", help="treat the pieces between `// -----` lines apart")
+    add("--explain", action="store_true", help="report the costs and the rules used")
+    add("--time-limit", type=float, metavar="S", help="seconds for each program")
+    add("--node-limit", type=int, metavar="N", help="e-graph nodes for each function")
+    add("-j", dest="workers", type=int, default=1, metavar="N", help="optimize N programs at a time")
 
 
 def run(options: argparse.Namespace) -> int:
-    target = target_named(options.target)
+    target_named(options.target)
     limits = eqsat.Limits(nodes=options.node_limit, seconds=options.time_limit)
-    text, filename = files.read_input(options.file)
-    outputs = []
-    for chunk in files.chunks(text) if options.split_input_file else [text]:
-        result = eqsat.optimize(eqsat.parse(chunk, filename=filename), target, options.numerics, limits=limits)
-        outputs.append(result.mlir)
-        for assumption in result.assumptions:
-            print(f"{filename}: note: {assumption}", file=sys.stderr)
-        if options.explain:
-            print(f"cost {result.cost_before:,.0f} -> {result.cost_after:,.0f} ({result.stop_reason})", file=sys.stderr)
-            print(result.explain(), file=sys.stderr)
-    files.write_output(options.output, files.SEPARATOR.join(outputs))
-    return 0
+    destinations = _destinations(options.files, options.output)
+    jobs = [_jobs(name, options.split_input_file) for name in options.files]
+    failed = False
+    printed: list[str] = []
+    with _executor(options.workers) as executor:
+        flat = [job for each in jobs for job in each]
+        outcomes = _reported(run_all(functools.partial(_optimize, options, limits), flat, executor), len(flat))
+        for destination, own in zip(destinations, jobs, strict=True):
+            texts = [next(outcomes) for _ in own]
+            failed |= None in texts
+            if destination == "-":
+                printed += [text or "" for text in texts]
+            elif None not in texts:
+                files.write_output(destination, files.SEPARATOR.join(filter(None, texts)))
+    if any(printed):
+        files.write_output("-", files.SEPARATOR.join(printed))
+    return int(failed)
+
+
+def _destinations(inputs: list[str], output: str) -> list[str]:
+    if output == "-" or len(inputs) == 1:
+        return [output] * len(inputs)
+    names = [Path(each).name for each in inputs]
+    if not Path(output).is_dir() or len(set(names) - {"-"}) < len(names):
+        raise EqsatError(f"{output}: with several inputs, -o names an existing folder, and their file names differ")
+    return [str(Path(output, name)) for name in names]
+
+
+def _jobs(name: str, split: bool) -> list[Job | EqsatError]:
+    read = attempt(files.read_input, name)
+    if isinstance(read, EqsatError):
+        return [read]
+    text, filename = read
+    return [Job(filename, *chunk) for chunk in (files.chunks(text) if split else [(0, text)])]
+
+
+@contextlib.contextmanager
+def _executor(workers: int) -> Iterator[Executor | None]:
+    if workers < 1:
+        raise EqsatError(f"-j takes a number from 1 up, not {workers}")
+    if workers == 1:
+        yield None
+        return
+    import signal
+    from concurrent.futures import ProcessPoolExecutor
+
+    # Ctrl-C reaches the workers too, and should end them without a traceback.
+    executor = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+    try:
+        yield executor
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def _optimize(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Outcome:
+    program = eqsat.parse("\n" * job.lines_before + job.text, filename=job.filename)
+    result = eqsat.optimize(program, options.target, options.numerics, limits=limits)
+    notes = list(map(str, result.assumptions))
+    if result.stop_reason == "time-limit":
+        notes.append("cut short by the time limit: the result is right, but may not be the best")
+    reports = [f"{job.filename}: note: {note}" for note in notes]
+    if options.explain:
+        costs = f"cost {result.cost_before:,.0f} -> {result.cost_after:,.0f} on {options.target}"
+        reports += [f"{job.filename}: {costs} ({result.stop_reason})", result.explain()]
+    return Outcome(result.mlir, reports)
+
+
+def _reported(outcomes: Iterator[Outcome | EqsatError], count: int) -> Iterator[str | None]:
+    """Each program's text, or None if it failed, once its reports are printed."""
+    report = functools.partial(print, file=sys.stderr)
+    if count > 1:
+        from tqdm import tqdm
+
+        outcomes = tqdm(outcomes, total=count, unit="program", leave=False, disable=None)
+        report = functools.partial(tqdm.write, file=sys.stderr)
+    for outcome in outcomes:
+        for line in [f"eqsat: error: {outcome}"] if isinstance(outcome, EqsatError) else outcome.reports:
+            report(line)
+        yield None if isinstance(outcome, EqsatError) else outcome.mlir

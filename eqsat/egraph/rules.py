@@ -12,6 +12,11 @@ from eqsat.ir import EqsatError
 NUMERICS = ("exact", "standard", "fast")
 
 
+def check_numerics(level: str) -> None:
+    if level not in NUMERICS:
+        raise EqsatError(f"unknown numerics level {level!r}; choose from {', '.join(NUMERICS)}")
+
+
 @dataclass(frozen=True, eq=False)
 class Rewrite:
     """Two sides and named guards. Without a right side, it asks for the left to be folded to a constant."""

@@ -11,8 +11,8 @@ from eqsat.egraph.snapshot import Snapshot
 from eqsat.ir import Block, EqsatError
 
 STOP_REASONS = ("saturated", "iteration-limit", "node-limit", "time-limit")  # from best to worst
-_BASE_NODES = 3000
-_NODES_PER_OP = 12
+_MIN_NODES = 4000
+_NODES_PER_OP = 7
 _BASE_MATCHES = 500
 
 
@@ -65,7 +65,7 @@ def saturate_unit(
     while not graph.step("fusions", folder)[0]:
         pass
     as_written = graph.snapshot()
-    max_nodes = _BASE_NODES + _NODES_PER_OP * size if limits.nodes is None else limits.nodes
+    max_nodes = max(_MIN_NODES, _NODES_PER_OP * size) if limits.nodes is None else limits.nodes
     nodes = sum(graph.sizes().values())
     iterations: list[Iteration] = []
     stop_reason = ""
@@ -83,4 +83,6 @@ def saturate_unit(
             iterations.append(Iteration(nodes, work))
             watch(graph)
             stop_reason = "saturated" if is_done else ""
-    return Saturated(unit, as_written, graph.snapshot(as_written), stop_reason, iterations)
+    return Saturated(
+        unit, as_written, graph.snapshot(as_written) if iterations else as_written, stop_reason, iterations
+    )

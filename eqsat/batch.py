@@ -1,0 +1,64 @@
+"""Optimizes many programs, on any executor."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+
+from eqsat.egraph.rules import check_numerics
+from eqsat.egraph.saturation import Limits
+from eqsat.extract.target import Target
+from eqsat.extract.targets import target_named
+from eqsat.ir import EqsatError, Program
+from eqsat.optimizer import optimize
+from eqsat.result import Result
+from eqsat.sources import Source, parse, read_text
+
+
+def optimize_many(
+    sources: Iterable[Source],
+    target: str | Target = "generic",
+    numerics: str = "standard",
+    *,
+    limits: Limits | None = None,
+    executor: Executor | None = None,
+) -> list[Result | EqsatError]:
+    """A result for each source, in order. One that fails gives its error in that place, and the others go on.
+
+    Files are read here, so that a cluster's workers need not see them.
+    """
+    check_numerics(numerics)
+    work = functools.partial(_optimize_one, target_named(target), numerics, limits)
+    jobs = [attempt(_named, each) for each in enumerate(sources)]
+    return list(run_all(work, jobs, executor))
+
+
+def _named(numbered: tuple[int, Source]) -> tuple[str | Program, str]:
+    number, source = numbered
+    return (
+        (source, f"<input {number}>") if isinstance(source, str | Program) else (read_text(source), os.fspath(source))
+    )
+
+
+def _optimize_one(target: Target, numerics: str, limits: Limits | None, job: tuple[str | Program, str]) -> Result:
+    return optimize(parse(job[0], filename=job[1]), target, numerics, limits=limits)
+
+
+def attempt[Job, Outcome](work: Callable[[Job], Outcome], job: Job | EqsatError) -> Outcome | EqsatError:
+    try:
+        return job if isinstance(job, EqsatError) else work(job)
+    except EqsatError as error:
+        return error
+    except Exception as error:  # a fault of ours, or a worker's death, must not lose the other results
+        failure = EqsatError(f"internal error: {type(error).__name__}: {error}")
+        failure.__cause__ = error
+        return failure
+
+
+def run_all[Job, Outcome](
+    work: Callable[[Job], Outcome], jobs: list[Job | EqsatError], executor: Executor | None
+) -> Iterator[Outcome | EqsatError]:
+    if executor is None:
+        return (attempt(work, job) for job in jobs)
+    futures = [executor.submit(attempt, work, job) for job in jobs]
+    return (attempt(lambda each: each.result(), future) for future in futures)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from jax._src import tpu_custom_call, tpu_info, xla_metadata_lib
 from jax._src.interpreters import mlir
+from jax.experimental import mosaic
 from jax.experimental.xla_metadata import set_xla_metadata
 from jax.extend.core import Primitive
 from jaxlib.mlir import ir
@@ -37,7 +38,7 @@ def marker(rewriter: Rewriter) -> Callable[[], AbstractContextManager[None]]:
     return functools.partial(set_xla_metadata, **{_KEY: _REWRITERS.index(rewriter)})
 
 
-_lower = tpu_custom_call.lower_module_to_custom_call
+_lower = mosaic.lower_module_to_custom_call
 
 
 @functools.wraps(_lower)
@@ -54,7 +55,7 @@ def _lower_rewritten(context: Any, *operands: Any, module: Any, **options: Any) 
     return _lower(context, *operands, module=module, **options)
 
 
-tpu_custom_call.lower_module_to_custom_call = _lower_rewritten
+mosaic.lower_module_to_custom_call = _lower_rewritten
 
 
 def as_function(kernel: Kernel) -> Callable[..., Any]:

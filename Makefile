@@ -1,0 +1,44 @@
+VENV ?= .venv
+BIN := $(VENV)/bin
+# libtpu must not reach a network, so where we may, we take it away.
+OFFLINE := TPU_SKIP_MDS_QUERY=1 JAX_PLATFORMS=cpu $(shell unshare -n true 2>/dev/null && echo unshare -n)
+
+.PHONY: demo test test-tpu lint soak bench notebook
+
+demo: $(VENV)/has-jax
+	@$(BIN)/python examples/demo.py
+
+test: $(VENV)/has-jax $(VENV)/has-test
+	$(BIN)/python -m pytest -n auto --maxprocesses 8
+
+test-tpu: $(VENV)/has-test $(VENV)/has-tpu
+	$(OFFLINE) $(BIN)/python -m pytest -m libtpu
+
+lint: $(VENV)/has-lint $(VENV)/has-notebook
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	PYTHON=$(abspath $(BIN)/python) .ci/typecheck
+
+bench: $(VENV)/has-tpu
+	$(OFFLINE) $(BIN)/python benchmarks/speed.py $(BENCH_ARGS)
+
+notebook: $(VENV)/has-jax $(VENV)/has-notebook
+	$(BIN)/jupyter lab notebooks
+
+# One stamp for each extra of pyproject.toml.
+.PRECIOUS: $(VENV)/has-%
+$(VENV)/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@
+
+$(BIN)/python:
+	@for python in $(PYTHON) python3.12 python3.13 python3.14 python3 \
+			"$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/3.*/bin/python; do \
+		if "$$python" -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null; then \
+			echo "Making $(VENV) with $$python"; \
+			"$$python" -m venv $(VENV) || { rm -f $@; exit 1; }; \
+			exit; \
+		fi; \
+	done; \
+	echo "eqsat needs Python 3.12 or later, and found none. Install one, or name it: make PYTHON=/path/to/python" >&2; \
+	exit 1

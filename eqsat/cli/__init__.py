@@ -5,14 +5,14 @@ import gc
 import sys
 from collections.abc import Sequence
 
-from eqsat.cli import cost, opt, rules
+from eqsat.cli import check_rules, cost, opt, rules
 from eqsat.ir import EqsatError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="eqsat", description="Optimizes MLIR by equality saturation.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (opt, cost, rules):
+    for command in (opt, cost, rules, check_rules):
         name = command.__name__.rpartition(".")[2].replace("_", "-")
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         subparser.set_defaults(run=command.run)

@@ -9,11 +9,13 @@ from eqsat.mlir.structure import STRUCTURE
 from eqsat.mlir.tensor import TENSOR
 from eqsat.mlir.tosa import TOSA
 from eqsat.mlir.tpu import TPU
+from eqsat.mlir.triton import TRITON, triton_takes
 from eqsat.mlir.vector import MEMREF, VECTOR
 
 # Where two dialects can spell an op, the earlier one does.
 DIALECTS = {
     "tpu": TPU,
+    "tt": TRITON,
     "tosa": TOSA,
     "arith": ARITH,
     "vector": VECTOR,
@@ -28,16 +30,21 @@ READERS: dict[str, Reader] = {name: reader for dialect in DIALECTS.values() for 
 # A tool that reads the first dialect reads the others too, because its own folds make their ops.
 _BRINGS = {"vector": {"arith", "ub"}, "math": {"arith"}, "tensor": {"arith"}, "memref": {"arith"}}
 _MOSAIC = frozenset({"tpu", "vector", "arith", "math", "memref", "func"})
+_TRITON = frozenset({"tt", "arith", "math", "scf", "func"})
 
 
 def usable_dialects(used: Iterable[str]) -> frozenset[str]:
     names = frozenset(used) | {"func"}
     if "tpu" in names:
         return names | _MOSAIC
+    if "tt" in names:
+        return _TRITON
     return names.union(*(_BRINGS.get(name, ()) for name in names))
 
 
 def spelling(form: Form, dialects: frozenset[str]) -> Recipe | None:
     """How `dialects` write an op, if they can."""
+    if "tt" in dialects and not triton_takes(form):
+        return None
     recipes = (dialect.spell(form) for name, dialect in DIALECTS.items() if name in dialects)
     return next(filter(None, recipes), None)

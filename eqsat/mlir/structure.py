@@ -14,6 +14,11 @@ def _read_module(op: SourceOp) -> Kind:
     return ops.Module()
 
 
+def _read_jump(op: SourceOp) -> Kind:
+    blocks = list(op.handle.block.region.blocks)
+    return ops.Jump(tuple(map(blocks.index, op.handle.successors)))
+
+
 _CONTROL: dict[str, type[Kind]] = {
     "scf.for": ops.For,
     "scf.if": ops.If,
@@ -27,10 +32,14 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys(_CONTROL, lambda op: _CONTROL[op.name]()),
     "func.func": read_function,
     "builtin.module": _read_module,
+    "cf.br": _read_jump,
+    "cf.cond_br": _read_jump,
 }
 
 
 def _spell(form: Form) -> Recipe | None:
+    if isinstance(form.kind, ops.Verbatim):
+        return one_op(form.kind.op_name, form, **dict(form.kind.settings))
     name = _NAMES.get(type(form.kind))
     return one_op(name, form) if name else None
 

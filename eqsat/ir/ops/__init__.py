@@ -5,3 +5,4 @@ from eqsat.ir.ops.layout import *  # noqa: F403
 from eqsat.ir.ops.memory import *  # noqa: F403
 from eqsat.ir.ops.sources import *  # noqa: F403
 from eqsat.ir.ops.structure import *  # noqa: F403
+from eqsat.ir.ops.triton import *  # noqa: F403

@@ -75,3 +75,20 @@ class Opaque(Structure):
     @property
     def is_open(self) -> bool:
         return self.sees_around
+
+
+class Call(Structure):
+    callee: str
+
+
+class Jump(Structure):
+    """Ends a block by going to another of its region. With two targets, the first operand says whether to the first."""
+
+    targets: tuple[int, ...]
+
+
+class Verbatim(Structure):
+    """A new op that is written exactly so: a copy of one of the source's, perhaps at other types."""
+
+    op_name: str
+    settings: tuple[tuple[str, str], ...]  # each attribute's name and text

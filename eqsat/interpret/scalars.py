@@ -1,7 +1,8 @@
 """What each scalar operation means.
 
 Floats are computed in f64 and rounded once. For + - * / and sqrt on f32 and narrower types, that is the correctly
-rounded result. Integers are computed as Python integers, so overflow can be seen.
+rounded result. Integers are computed without wrapping, so overflow can be seen: in int64 where that has the room,
+and otherwise as Python integers.
 """
 
 import math
@@ -26,6 +27,8 @@ def round_to(wide: Array, element: str) -> Array:
     if element in ("f64", "f32"):
         return wide.astype(ELEMENTS[element].dtype)
     single = wide.astype(np.float32)
+    if (single == wide).all():
+        return single.astype(ELEMENTS[element].dtype)
     inexact_even = np.isfinite(single) & (single != wide) & (single.view(np.uint32) & 1 == 0)
     odd = np.nextafter(single, np.where(wide > single, np.inf, -np.inf).astype(np.float32))
     return np.where(inexact_even, odd, single).astype(ELEMENTS[element].dtype)
@@ -37,14 +40,24 @@ def signed(data: Array, element: str) -> Array:
 
 
 def wrapped(numbers: Any, element: str) -> Array:
-    return from_bits(np.asarray(np.asarray(numbers, object) % 2 ** width(element), object), element)
+    if getattr(numbers, "dtype", None) != np.int64:
+        numbers = np.asarray(np.asarray(numbers, object) % 2 ** width(element), object)
+    return from_bits(numbers, element)
+
+
+def _integers(data: Array, element: str, is_signed: bool, dtype: type) -> Array:
+    """Flat, because arithmetic turns a 0-D array into a scalar."""
+    if is_signed and element != "i1":
+        return data.astype(np.int64).astype(dtype, copy=False).reshape(-1)
+    numbers = to_bits(data, element).astype(dtype).reshape(-1)
+    return -numbers if is_signed else numbers
 
 
 def _each(function: Function, *arrays: Array) -> Array:
     return np.asarray(np.frompyfunc(function, len(arrays), 1)(*arrays), object)
 
 
-def _round_to_odd(exact: Fraction | int) -> float:
+def _round_to_odd(exact: int) -> float:
     """The f64 that rounds to any narrower type as `exact` does."""
     nearest = float(exact)
     if nearest == exact or np.float64(nearest).view(np.int64) & 1:
@@ -61,9 +74,17 @@ def _fma(a: Array, b: Array, c: Array, element: str) -> Array:
             return z if exact is None else x * y + z
         if abs(exact) >= 2**1024 - 2**970:
             return math.inf if exact > 0 else -math.inf
-        return float(exact) if element == "f64" else _round_to_odd(exact)
+        return float(exact)
 
-    return _each(fused, a, b, c).astype(np.float64)
+    if element == "f64":
+        return _each(fused, a, b, c).astype(np.float64)
+    # The product is exact in f64. The sum is rounded to odd, by the sign of its exact error.
+    product = a * b
+    total = np.asarray(product + c)
+    part = total - product
+    error = (product - (total - part)) + (c - part)
+    inexact_even = np.isfinite(total) & (error != 0) & (total.view(np.int64) & 1 == 0)
+    return np.where(inexact_even, np.nextafter(total, np.copysign(np.inf, error)), total)
 
 
 def _maximum(a: Array, b: Array) -> Array:
@@ -104,8 +125,9 @@ _FLOAT: dict[str, Function] = {
 }
 
 
-def _divide(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+def _divide(a: Array, b: Array) -> Array:
+    quotient = abs(a) // abs(b)
+    return np.where((a < 0) == (b < 0), quotient, -quotient)
 
 
 # Each takes the width, then the operands as signed numbers.
@@ -119,8 +141,8 @@ _SIGNED: dict[str, Function] = {
     "andi": lambda _, a, b: a & b,
     "ori": lambda _, a, b: a | b,
     "xori": lambda _, a, b: a ^ b,
-    "maxsi": lambda _, a, b: max(a, b),
-    "minsi": lambda _, a, b: min(a, b),
+    "maxsi": lambda _, a, b: np.maximum(a, b),
+    "minsi": lambda _, a, b: np.minimum(a, b),
     "shli": lambda bits, a, b: a << b % bits,
     "shrsi": lambda bits, a, b: a >> b % bits,
     "shrsi_round": lambda bits, a, b: (a + (1 << b % bits >> 1)) >> b % bits,
@@ -128,15 +150,15 @@ _SIGNED: dict[str, Function] = {
     "remsi": lambda _, a, b: a - b * _divide(a, b),
     "floordivsi": lambda _, a, b: a // b,
     "ceildivsi": lambda _, a, b: -(-a // b),
-    "nonzero": lambda _, a: int(a != 0),
+    "nonzero": lambda _, a: (a != 0).astype(np.int64),
     **dict.fromkeys(("extsi", "trunci", "index_cast"), lambda _, a: a),
 }
 _UNSIGNED: dict[str, Function] = {
-    "ctlz": lambda bits, a: bits - a.bit_length(),
-    "cttz": lambda bits, a: (a & -a).bit_length() - 1 if a else bits,
-    "ctpop": lambda _, a: a.bit_count(),
-    "maxui": lambda _, a, b: max(a, b),
-    "minui": lambda _, a, b: min(a, b),
+    "ctlz": lambda bits, a: bits - _each(int.bit_length, a),
+    "cttz": lambda bits, a: np.where(a == 0, bits, _each(int.bit_length, a & -a) - 1),
+    "ctpop": lambda _, a: _each(int.bit_count, a),
+    "maxui": lambda _, a, b: np.maximum(a, b),
+    "minui": lambda _, a, b: np.minimum(a, b),
     "shrui": lambda bits, a, b: a >> b % bits,
     "divui": lambda _, a, b: a // b,
     "remui": lambda _, a, b: a % b,
@@ -148,8 +170,9 @@ _INTEGER = _SIGNED | _UNSIGNED
 
 def apply(operation: str, operands: list[Lanes], source: str, element: str) -> Lanes:
     """`operation` on operands whose element is `source`, giving `element`."""
-    shape = np.broadcast_shapes(*(operand.data.shape for operand in operands))
-    operands = [moved(lambda array: np.broadcast_to(array, shape), operand) for operand in operands]
+    if len(shapes := {operand.data.shape for operand in operands}) > 1:
+        shape = np.broadcast_shapes(*shapes)
+        operands = [moved(lambda array: np.broadcast_to(array, shape), operand) for operand in operands]
     name, modifiers = name_of(operation), modifiers_of(operation)
     if name == "select":
         condition, chosen, other = operands
@@ -167,7 +190,7 @@ def apply(operation: str, operands: list[Lanes], source: str, element: str) -> L
 
 
 def _check_division(name: str, operands: list[Lanes], element: str) -> None:
-    dividend, divisor = (signed(operand.data, element) for operand in operands)
+    dividend, divisor = (_integers(each.data, element, True, np.int64).reshape(each.data.shape) for each in operands)
     overflows = (
         name.endswith("si") & (divisor == -1) & ((dividend == -(2 ** (width(element) - 1))) | operands[0].poison)
     )
@@ -187,6 +210,8 @@ def _on_floats(name: str, modifiers: list[str], arrays: list[Array], source: str
         data = _compare_floats(name.removeprefix("cmpf_"), *wide)
     else:
         data = round_to(_fma(wide[0], wide[1], wide[2], element) if name == "fma" else _FLOAT[name](*wide), element)
+    if not modifiers:
+        return Lanes.of(data)
     involved = np.stack([*wide, data.astype(np.float64)])
     poison = np.isnan(involved) & bool({"nnan", "fast"} & set(modifiers))
     poison |= np.isinf(involved) & bool({"ninf", "fast"} & set(modifiers))
@@ -205,39 +230,38 @@ def _to_integer(name: str, wide: Array, element: str) -> Lanes:
     bits = width(element)
     low, high = (0, 2**bits - 1) if name == "fptoui" else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
     finite = np.clip(np.nan_to_num(wide), -(2.0**65), 2.0**65)
+    whole = np.rint(finite) if name == "round_to_integer" else np.trunc(finite)
+    numbers = np.asarray(np.clip(whole, -(2.0**40), 2.0**40), np.int64) if bits <= 32 else _each(int, whole)
     if name == "round_to_integer":
-        return Lanes.of(wrapped(_each(lambda x: min(max(round(x), low), high), finite), element), np.isnan(wide))
-    numbers = _each(int, finite)
+        return Lanes.of(wrapped(np.where(numbers < low, low, np.where(numbers > high, high, numbers)), element), np.isnan(wide))
     return Lanes.of(wrapped(numbers, element), np.isnan(wide) | (numbers < low) | (numbers > high))
 
 
 def _on_integers(name: str, modifiers: list[str], arrays: list[Array], source: str, element: str) -> Lanes:
-    bits = width(source)
-    as_signed = [signed(array, source) for array in arrays]
-    as_unsigned = [to_bits(array, source).astype(object) for array in arrays]
-    numbers = as_unsigned if name in _UNSIGNED or name.startswith(("cmpi_u", "uitofp")) else as_signed
-    poison = np.asarray(as_unsigned[1] >= bits if name.startswith("sh") else False)
+    bits, shape = width(source), arrays[0].shape
+    dtype = np.int64 if bits <= (16 if "nuw" in modifiers else 32) else object
+
+    def operands(is_signed: bool) -> list[Array]:
+        return [_integers(array, source, is_signed, dtype) for array in arrays]
+
+    numbers = operands(name not in _UNSIGNED and not name.startswith(("cmpi_u", "uitofp")))
     if name.startswith("cmpi"):
-        return Lanes.of(np.asarray(getattr(operator, name[-2:])(*numbers), bool))
+        return Lanes.of(np.asarray(getattr(operator, name[-2:])(*numbers), bool).reshape(shape))
     if name.endswith("tofp"):
-        data = round_to(_each(float if element == "f64" else _round_to_odd, *numbers), element)
-        return Lanes.of(data)
+        wide = numbers[0] if bits <= 32 else _each(float if element == "f64" else _round_to_odd, *numbers)
+        return Lanes.of(round_to(wide, element).reshape(shape))
     if name == "clamp":
-        low, high = (int(from_bits(np.int64(bound), source)) for bound in modifiers[:2])
-        return Lanes.of(wrapped(_each(lambda a: min(max(a, low), high), *numbers), element))
+        low, high = (int(_integers(from_bits(np.int64(bound), source), source, True, dtype)[0]) for bound in modifiers[:2])
+        return Lanes.of(wrapped(np.minimum(np.maximum(numbers[0], low), high), element).reshape(shape))
     if name == "mul_shift":
-        shift = int(modifiers[0])
-        return Lanes.of(wrapped((numbers[0] * numbers[1] + (1 << shift >> 1)) >> shift, element))
+        shift, product = int(modifiers[0]), numbers[0].astype(object) * numbers[1]
+        return Lanes.of(wrapped((product + (1 << shift >> 1)) >> shift, element).reshape(shape))
 
-    def exact(operands: list[Array]) -> Array:
-        return _each(lambda *lane: _INTEGER[name](bits, *lane), *operands)
-
-    data = wrapped(exact(numbers), element)
-    if "nsw" in modifiers:
-        poison = poison | (exact(as_signed) != signed(data, element))
-    if "nuw" in modifiers:
-        poison = poison | (exact(as_unsigned) != to_bits(data, element).astype(object))
+    data = wrapped(_INTEGER[name](bits, *numbers), element)
+    poison = operands(False)[1] >= bits if name.startswith("sh") else np.zeros(data.shape, bool)
+    for flag, is_signed in (("nsw", True), ("nuw", False)):
+        if flag in modifiers:
+            poison |= _INTEGER[name](bits, *operands(is_signed)) != _integers(data, element, is_signed, dtype)
     if "exact" in modifiers:
-        divisor = _each(lambda b: 1 << b % bits, numbers[1]) if name.startswith("sh") else numbers[1]
-        poison = poison | (numbers[0] % divisor != 0)
-    return Lanes.of(data, np.asarray(poison, bool))
+        poison |= numbers[0] % (1 << numbers[1] % bits if name.startswith("sh") else numbers[1]) != 0
+    return Lanes.of(data.reshape(shape), poison.reshape(shape))

@@ -1,5 +1,7 @@
 """What the interpreter computes with: arrays whose lanes may be poison, and buffers."""
 
+import functools
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -17,6 +19,11 @@ class Undefined(EqsatError):
     """The program's behaviour on these inputs is undefined, as for a division by zero."""
 
 
+@functools.lru_cache(maxsize=4096)
+def _no_poison(shape: tuple[int, ...]) -> Array:
+    return np.broadcast_to(False, shape)
+
+
 class Lanes(NamedTuple):
     data: Array
     poison: Array  # of bools, in the shape of `data`
@@ -24,7 +31,10 @@ class Lanes(NamedTuple):
     @staticmethod
     def of(data: Array, poison: Array | bool = False) -> "Lanes":
         data = np.asarray(data)
-        return Lanes(data, np.broadcast_to(poison, data.shape))
+        if poison is False:
+            return Lanes(data, _no_poison(data.shape))
+        poison = np.asarray(poison)
+        return Lanes(data, poison if poison.shape == data.shape else np.broadcast_to(poison, data.shape))
 
     @staticmethod
     def all_poison(shape: tuple[int, ...], element: str) -> "Lanes":
@@ -37,11 +47,12 @@ class Lanes(NamedTuple):
 
     def regrouped(self, source: str, element: str, axis: int) -> "Lanes":
         """The same bits along `axis` as other elements, low bits first."""
-        bits = np.moveaxis(to_bits(self.data, source), axis, -1)
-        old, new = (np.arange(width(each), dtype=np.uint64) for each in (source, element))
+        bits, poison = (np.moveaxis(each, axis, -1) for each in (to_bits(self.data, source), self.poison))
+        unit = math.gcd(width(source), width(element))
+        old, new = (np.arange(0, width(each), unit, dtype=np.uint64) for each in (source, element))
         grouped = (*bits.shape[:-1], bits.shape[-1] * len(old) // len(new), len(new))
-        digits = ((bits[..., None] >> old) & np.uint64(1)).reshape(grouped)
-        poison = np.repeat(np.moveaxis(self.poison, axis, -1), len(old), -1).reshape(grouped).any(-1)
+        digits = ((bits[..., None] >> old) & np.uint64(2**unit - 1)).reshape(grouped)
+        poison = np.repeat(poison, len(old), -1).reshape(grouped).any(-1)
         data = from_bits((digits << new).sum(-1, dtype=np.uint64), element)
         return Lanes(np.moveaxis(data, -1, axis), np.moveaxis(poison, -1, axis))
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from eqsat.checking import inputs, outcomes, printing
+from eqsat.checking import comparison, inputs, printing
+from eqsat.checking.comparison import Standard
 from eqsat.checking.firing import Case
-from eqsat.checking.outcomes import Output, Standard
+from eqsat.checking.running import Output, Runner
 from eqsat.checking.trees import function_of, walk
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Lanes, Undefined
@@ -41,9 +42,9 @@ class CounterExample:
         lines = [self.reason]
         for at, lanes in enumerate(self._inputs):
             first = next(index for index, other in enumerate(self._inputs) if other is lanes)
-            lines.append(f"%arg{at} = {outcomes.shown(lanes) if first == at else f'the same memory as %arg{first}'}")
+            lines.append(f"%arg{at} = {comparison.shown(lanes) if first == at else f'the same memory as %arg{first}'}")
         for side, outputs in zip(("before", "after"), self._outputs, strict=False):
-            lines += [f"@{side}: {output.name} = {outcomes.shown(output.lanes)}" for output in outputs]
+            lines += [f"@{side}: {output.name} = {comparison.shown(output.lanes)}" for output in outputs]
         return "".join(f"// {line}\n" for line in lines) + self.mlir
 
 
@@ -92,19 +93,17 @@ class Trial:
     def on(self, drawn: list[Lanes]) -> CounterExample | None:
         with_memory = self.case.instance.root.is_state
         try:
-            before = outcomes.run(self.functions[0], drawn, with_memory)
+            before = Runner().call(self.functions[0], drawn, with_memory)
         except Undefined:
             return None
         self.runs += 1
         try:
-            after = outcomes.run(self.functions[1], drawn, with_memory)
+            after = Runner().call(self.functions[1], drawn, with_memory)
         except Undefined as error:
             return CounterExample(
                 f"only the right side is undefined: {error}", self.case, self.functions, drawn, [before]
             )
-        if len(before) != len(after):
-            return None
-        reason = outcomes.first_difference(before, after, self.standard, self._scale(drawn))
+        reason = comparison.first_difference(before, after, self.standard, self._scale(drawn))
         return CounterExample(reason, self.case, self.functions, drawn, [before, after]) if reason else None
 
     def _scale(self, drawn: list[Lanes]) -> float:

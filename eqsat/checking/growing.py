@@ -203,7 +203,7 @@ class Grower:
         solved = [self.solved(field, choices) for field in self.pattern.type_fields[leaf.key]]
         parts = [hoped if sure is None else sure for sure, hoped in zip(solved, want, strict=False)]
         type = self.complete(Want(parts[0], parts[1], parts[2], want.rank), choices)
-        type = self._varied(type, choices) if solved[2] is None else type
+        type = self.varied(type, choices) if solved[2] is None else type
         if math.prod(map(abs, type.shape)) > MAX_SIZE or (type.container == "vector" and min((1, *type.shape)) < 1):
             raise IllTyped(f"{type} is too large, or no type at all")
         if leaf.key in self.pattern.constants:
@@ -211,7 +211,7 @@ class Grower:
         twins = [tree for tree in self._trees() if tree.kind is None and tree.type == type]
         return choices.pick(twins) if twins and choices.chance(0.1) else Tree(None, (type,))
 
-    def _varied(self, type: Type, choices: Choices) -> Type:
+    def varied(self, type: Type, choices: Choices) -> Type:
         if type.container == "tensor" and type.shape and self.pattern.rewrite.unknown_extents and choices.chance(0.3):
             at = choices.between(0, type.rank - 1)
             return type.with_shape((*type.shape[:at], -choices.between(1, 3), *type.shape[at + 1 :]))

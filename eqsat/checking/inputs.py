@@ -13,6 +13,7 @@ from eqsat.ir.elements import ELEMENTS, Array, bits_of, family, from_bits, to_bi
 
 # "distinct" tells every lane apart, "tame" is for programs that the others leave undefined.
 MOODS = ("distinct", "biting", "poison", "nonzero", "tame")
+TOKEN = "i32"  # stands for an element that we do not know, such as a semaphore
 
 
 @functools.cache
@@ -104,10 +105,9 @@ def draw_arguments(
     drawn: list[Lanes] = []
     start = 0
     for position, type in enumerate(types):
-        if type.element not in ELEMENTS:
-            raise CannotRun(f"cannot make an input of type {type}")
-        twins = [lanes for lanes, other in zip(drawn, types[:position], strict=True) if other == type]
-        if type.container == "memref" and twins and mood != "distinct" and generator.random() < 0.5:
+        twins = [drawn[at] for at in range(position) if types[at] == type] if type.container == "memref" else []
+        type = type if type.element in ELEMENTS else type.with_element(TOKEN)
+        if twins and mood not in ("distinct", "tame") and generator.random() < 0.5:
             drawn.append(twins[generator.integers(len(twins))])
             continue
         shape = tuple([actual.get(extent, extent) for extent in type.shape])

@@ -233,7 +233,9 @@ def _to_integer(name: str, wide: Array, element: str) -> Lanes:
     whole = np.rint(finite) if name == "round_to_integer" else np.trunc(finite)
     numbers = np.asarray(np.clip(whole, -(2.0**40), 2.0**40), np.int64) if bits <= 32 else _each(int, whole)
     if name == "round_to_integer":
-        return Lanes.of(wrapped(np.where(numbers < low, low, np.where(numbers > high, high, numbers)), element), np.isnan(wide))
+        return Lanes.of(
+            wrapped(np.where(numbers < low, low, np.where(numbers > high, high, numbers)), element), np.isnan(wide)
+        )
     return Lanes.of(wrapped(numbers, element), np.isnan(wide) | (numbers < low) | (numbers > high))
 
 
@@ -251,7 +253,9 @@ def _on_integers(name: str, modifiers: list[str], arrays: list[Array], source: s
         wide = numbers[0] if bits <= 32 else _each(float if element == "f64" else _round_to_odd, *numbers)
         return Lanes.of(round_to(wide, element).reshape(shape))
     if name == "clamp":
-        low, high = (int(_integers(from_bits(np.int64(bound), source), source, True, dtype)[0]) for bound in modifiers[:2])
+        low, high = (
+            int(_integers(from_bits(np.int64(bound), source), source, True, dtype)[0]) for bound in modifiers[:2]
+        )
         return Lanes.of(wrapped(np.minimum(np.maximum(numbers[0], low), high), element).reshape(shape))
     if name == "mul_shift":
         shift, product = int(modifiers[0]), numbers[0].astype(object) * numbers[1]

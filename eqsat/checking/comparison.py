@@ -1,4 +1,4 @@
-"""Runs a function on drawn inputs, and compares what two functions give."""
+"""Whether one value can stand for another."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,18 +7,12 @@ import ml_dtypes
 import numpy as np
 
 from eqsat.checking.inputs import numbers_of
-from eqsat.interpret import Buffer, Lanes, Machine
-from eqsat.interpret.values import Runtime, moved
-from eqsat.ir import Op, Type
+from eqsat.checking.running import Output
+from eqsat.interpret import Lanes
 from eqsat.ir.elements import ELEMENTS, Array, family, to_bits
 
+_ELEMENT_OF = {element.dtype: name for name, element in ELEMENTS.items()}
 _ROUNDING_STEPS = 16  # how many units in the last place, of the largest value in sight, rounding may account for
-
-
-class Output(NamedTuple):
-    name: str
-    type: Type
-    lanes: Lanes
 
 
 class Standard(NamedTuple):
@@ -28,34 +22,9 @@ class Standard(NamedTuple):
     rounds: bool = False
 
 
-def bind(types: Sequence[Type], inputs: Sequence[Lanes]) -> list[Runtime]:
-    """Each buffer gets memory of its own to write, except that buffers given the same Lanes share it."""
-    buffers: dict[int, Buffer] = {}
-    return [
-        buffers.setdefault(id(lanes), Buffer.over(moved(np.array, lanes))) if type.container == "memref" else lanes
-        for type, lanes in zip(types, inputs, strict=True)
-    ]
-
-
-def contents(value: Runtime) -> Lanes:
-    return value.read() if isinstance(value, Buffer) else value
-
-
-def run(function: Op, inputs: Sequence[Lanes], with_memory: bool = True) -> list[Output]:
-    """The results, then what each buffer holds afterwards. Raises Undefined or CannotRun."""
-    body = function.blocks[0]
-    types = [argument.type for argument in body.arguments]
-    arguments = bind(types, inputs)
-    results = zip(body.ops[-1].operands, Machine().run(body, arguments), strict=True)
-    outputs = [Output(f"result {at}", value.type, contents(result)) for at, (value, result) in enumerate(results)]
-    for at, (type, argument) in enumerate(zip(types, arguments, strict=True)):
-        if with_memory and isinstance(argument, Buffer):
-            outputs.append(Output(f"%arg{at} afterwards", type, argument.read()))
-    return outputs
-
-
-def wrong_lanes(old: Lanes, new: Lanes, element: str, standard: Standard, scale: float = 0) -> Array:
+def wrong_lanes(old: Lanes, new: Lanes, standard: Standard, scale: float = 0) -> Array:
     """Where `new` cannot stand for `old`. Rounding is relative to the largest value of `old`, or to `scale`."""
+    element = _ELEMENT_OF[old.data.dtype]
     wrong = to_bits(old.data, element) != to_bits(new.data, element)
     if family(element) == "float" and wrong.any():
         one, other = numbers_of(old.data), numbers_of(new.data)
@@ -68,11 +37,13 @@ def wrong_lanes(old: Lanes, new: Lanes, element: str, standard: Standard, scale:
     return np.asarray(np.where(old.poison, ~new.poison & (not standard.one_way), wrong | new.poison))
 
 
-def difference(old: Lanes, new: Lanes, element: str, standard: Standard, scale: float = 0) -> str:
+def difference(old: Lanes, new: Lanes, standard: Standard, scale: float = 0) -> str:
     """The first lane in which they differ, in words, or nothing."""
     if old.data.shape != new.data.shape or old.data.dtype != new.data.dtype:
         return f"is {old.data.dtype}{list(old.data.shape)} before and {new.data.dtype}{list(new.data.shape)} after"
-    wrong = wrong_lanes(old, new, element, standard, scale)
+    if old is new or (old.data.tobytes() == new.data.tobytes() and old.poison.tobytes() == new.poison.tobytes()):
+        return ""
+    wrong = wrong_lanes(old, new, standard, scale)
     if not wrong.any():
         return ""
     at = tuple(np.argwhere(wrong)[0].tolist())
@@ -81,10 +52,12 @@ def difference(old: Lanes, new: Lanes, element: str, standard: Standard, scale: 
 
 
 def first_difference(old: Sequence[Output], new: Sequence[Output], standard: Standard, scale: float = 0) -> str:
-    for one, other in zip(old, new, strict=True):
-        if found := difference(one.lanes, other.lanes, one.type.element, standard, scale):
+    for one, other in zip(old, new, strict=False):
+        if one.name != other.name:
+            return f"{other.name} comes where {one.name} did"
+        if found := difference(one.lanes, other.lanes, standard, scale):
             return f"{one.name} {found}"
-    return ""
+    return "" if len(old) == len(new) else f"there are {len(old)} outputs before and {len(new)} after"
 
 
 def shown(lanes: Lanes) -> str:

@@ -1,0 +1,172 @@
+"""Random programs with sharing, memory and regions, stitched together from the left sides of rules."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+from eqsat import mlir
+from eqsat.checking import instances  # noqa: F401 (loads the recipes)
+from eqsat.checking.growing import RECIPES, Grower, Pattern, Want
+from eqsat.checking.trees import Tree, arguments_of, function_of
+from eqsat.egraph import schema, terms
+from eqsat.egraph.expressions import Expr, Int, Ints, Text
+from eqsat.egraph.rules import Rewrite, RuleSet
+from eqsat.ir import INDEX, KINDS, Block, IllTyped, Kind, Op, Type, Value, ops
+
+# The dialects of each sort of program, and the container that it computes on.
+FLAVOURS = {
+    "tosa": (frozenset({"func", "scf", "tosa", "tensor", "arith"}), "tensor"),
+    "vector": (frozenset({"func", "scf", "vector", "arith", "math", "memref", "ub"}), "vector"),
+    "tpu": (frozenset({"func", "scf", "tpu", "vector", "arith", "math", "memref"}), "vector"),
+}
+VMEM = ", #tpu.memory_space<vmem>"
+_TRIES = 4
+
+
+def _lone_op(kind: type[Kind]) -> Rewrite:
+    sorts: dict[str, type[Expr]] = {"Value": terms.Value, "i64": Int, "String": Text, "Ints": Ints}
+    columns = [sorts[sort].variable(f"column{at}") for at, sort in enumerate(schema.column_sorts(kind))]
+    if kind.memory != "none":
+        columns[0] = terms.State.variable("state")
+    return Rewrite(terms.term(terms.Value, kind, *columns), None, unknown_extents=True)
+
+
+class Generator:
+    """Makes programs of one flavour. It knows every rule's left side, and every kind that has a recipe."""
+
+    def __init__(self, flavour: str, rules: RuleSet) -> None:
+        self.dialects, self.container = FLAVOURS[flavour]
+        self.layout = VMEM if flavour == "tpu" else ""
+        self.spells = functools.lru_cache(maxsize=2**16)(lambda form: bool(mlir.spelling(form, self.dialects)))
+        kinds = [kind for kind in KINDS.values() if RECIPES.keys() & set(kind.__mro__) and kind is not ops.Dense]
+        # One entry for each rule, so that a rule with many rewrites does not crowd out the others.
+        groups = [rule.rewrites for rule in rules if not rule.dialects or rule.dialects & self.dialects]
+        groups += [(_lone_op(kind),) for kind in kinds if kind is not schema.Result]
+        self._groups = [list(map(Pattern, group)) for group in groups]
+        self.patterns: defaultdict[str, list[list[Pattern]]] = defaultdict(list)  # by what they can give
+        random = Random(0)
+        for group in self._groups:
+            for wanted in (self.container, "scalar"):
+                grown = (_Builder(self, random).grow(random.choice(group), Want(wanted)) for _ in range(12))
+                root = next(
+                    (each for each in grown if each and (each.is_state or each.type[0] in (wanted, "tuple"))), None
+                )
+                if root and group not in self.patterns[root.type.container]:
+                    self.patterns[root.type.container].append(group)
+
+    def function(self, name: str, random: Random) -> Op:
+        builder = _Builder(self, random)
+        results = [value for _ in range(random.randint(1, 3)) for value in builder.statement(depth=2)]
+        # An inner value with a second use cannot simply be dropped.
+        inner = [value for op in builder.ops for value in op.results if value.type.container != "memref"]
+        results += random.sample(inner, 1) if inner and random.random() < 0.4 else []
+        body = Block(tuple(builder.arguments), (*builder.ops, Op(ops.Return(), tuple(results), ())))
+        return Op(ops.Function(name), (), (), ((body,),))
+
+
+class _Grower(Grower):
+    """Keeps to one container, and mostly to the buffers that the program already has."""
+
+    def __init__(self, pattern: Pattern, builder: "_Builder") -> None:
+        super().__init__(pattern, builder.random, {})
+        self.builder = builder
+
+    def complete(self, want: Want, choices: Any) -> Type:
+        generator = self.builder.generator
+        if want.container != "memref":
+            container = want.container if want.container == "scalar" else generator.container
+            type = super().complete(want._replace(container=container), choices)
+            return type.with_shape(tuple([extent or 1 for extent in type.shape]))
+        buffers = [each.type for each in self.builder.arguments if each.type.container == "memref"]
+        if buffers and choices.chance(0.7):
+            return self.builder.random.choice(buffers)
+        return super().complete(want, choices)._replace(layout=generator.layout)
+
+    def varied(self, type: Type, choices: Any) -> Type:
+        return type if type.container == "memref" or choices.chance(0.7) else super().varied(type, choices)
+
+
+class _Builder:
+    def __init__(self, generator: Generator, random: Random) -> None:
+        self.generator, self.random = generator, random
+        self.arguments: list[Value] = []
+        self.ops: list[Op] = []
+        self.visible: list[Value] = []
+        self.nesting = 0
+
+    def grow(self, pattern: Pattern, want: Want) -> Tree | None:
+        try:
+            root = _Grower(pattern, self).grow(pattern.rewrite.lhs, want)
+            body = function_of("", arguments_of([root]), root).blocks[0]
+        except IllTyped:
+            return None
+        return root if all(self.generator.spells(op.form) for op in body.ops[:-1]) else None
+
+    def fragment(self, gives: str, want: Want, depth: int, exactly: Type | None = None) -> Sequence[Value] | None:
+        groups = self.generator.patterns[gives]
+        for _ in range(_TRIES if groups else 0):
+            root = self.grow(self.random.choice(self.random.choice(groups)), want)
+            if root and exactly in (None, root.type):
+                body = function_of("", arguments_of([root]), root).blocks[0]
+                values = {each: self.value(each.type, depth - 1) for each in body.arguments}
+                for op in body.ops[:-1]:
+                    self.add(Op(op.kind, tuple([values.get(each, each) for each in op.operands]), op.results))
+                return body.ops[-1].operands
+        return None
+
+    def add(self, op: Op) -> tuple[Value, ...]:
+        self.ops.append(op)
+        self.visible += op.results
+        return op.results
+
+    def statement(self, depth: int) -> Sequence[Value]:
+        gives = self.random.choice([self.generator.container] * 12 + ["state"] * 6 + ["scalar", "tuple"])
+        gives = gives if self.generator.patterns[gives] else self.generator.container
+        alike = [value.type for value in self.visible if value.type.container == gives and value.type.is_static]
+        want = Want.like(self.random.choice(alike)) if alike and self.random.random() < 0.6 else Want()
+        return (
+            self.fragment(gives, want._replace(container=None if gives in ("state", "tuple") else gives), depth) or ()
+        )
+
+    def value(self, type: Type, depth: int) -> Value:
+        chance = self.random.random
+        alike = [value for value in (*self.arguments, *self.visible) if value.type == type]
+        if alike and chance() < (0.85 if type.container == "memref" else 0.35):
+            return self.random.choice(alike)
+        if depth > 0 and type.is_static and type.container != "memref" and type != INDEX and chance() < 0.6:
+            if self.nesting < 2 and chance() < 0.15:
+                return self.random.choice((self.loop, self.branch))(type, depth)
+            if made := self.fragment(type.container, Want.like(type), depth, exactly=type):
+                return made[0]
+        self.arguments.append(Value(type))
+        return self.arguments[-1]
+
+    def block(self, arguments: tuple[Value, ...], result: Callable[[], Value]) -> tuple[Block]:
+        outer = self.ops, self.visible
+        self.ops, self.visible = [], [*self.visible, *arguments * 3]
+        self.nesting += 1
+        stores = self.generator.patterns["state"] and self.random.random() < 0.5
+        _ = stores and self.fragment("state", Want(), 1)
+        yielded = result()
+        block = Block(arguments, (*self.ops, Op(ops.Yield(), (yielded,), ())))
+        self.ops, self.visible = outer
+        self.nesting -= 1
+        return (block,)
+
+    def computed(self, type: Type, depth: int) -> Value:
+        made = self.fragment(type.container, Want.like(type), depth, exactly=type)
+        return made[0] if made else self.value(type, 0)
+
+    def loop(self, type: Type, depth: int) -> Value:
+        numbers = (0, self.random.choice((2, 2, 1, 0, 3)), 1)
+        bounds = [self.add(Op(ops.Constant("scalar", "index", (), each), (), (Value(INDEX),)))[0] for each in numbers]
+        initial = self.value(type, 0)
+        body = self.block((Value(INDEX), Value(type)), lambda: self.computed(type, depth))
+        return self.add(Op(ops.For(), (*bounds, initial), (Value(type),), (body,)))[0]
+
+    def branch(self, type: Type, depth: int) -> Value:
+        condition = self.value(Type("scalar", "i1"), 0)
+        arms = self.block((), lambda: self.computed(type, depth)), self.block((), lambda: self.value(type, 0))
+        return self.add(Op(ops.If(), (condition,), (Value(type),), arms))[0]

@@ -4,6 +4,7 @@ Program N is the same whatever range it is run in, so a long run can be split or
 """
 
 import argparse
+import gc
 import importlib.util
 import itertools
 import sys
@@ -17,7 +18,7 @@ from eqsat.checking.soaking import Soak
 from eqsat.egraph.rules import NUMERICS
 from eqsat.extract.targets import TARGETS
 
-BATCH = 25  # programs in one function
+BATCH = 100  # programs in one function
 
 
 def main() -> int:
@@ -31,6 +32,7 @@ def main() -> int:
     options = parser.parse_args()
     if not importlib.util.find_spec("jaxlib"):
         parser.error("the Mosaic programs need the extra `jax`")
+    gc.set_threshold(200_000)  # the default spends a tenth of the time looking for cycles
     rules = eqsat.default_rules()
     soaks = [Soak(flavour, rules, options.numerics) for flavour in FLAVOURS]
     tpus = [name for name in TARGETS if name != "generic"]

@@ -109,9 +109,12 @@ class Soak:
             blame = f"; {found[0].rule} is at fault: {found[1]}" if found else ""
             return f"two members of a class differ: {evaluation.mismatches[0]}{blame}"
         expected = evaluation.outputs
-        if not evaluation.machine.stood_in:
-            if reason := comparison.first_difference(Runner().call(made, drawn), expected, Standard()):
-                return f"after writing and reading, {reason}"
+        self.counts.update(
+            f"e-graphs with an unmodelled {name}" for name in evaluation.machine.stood_in - {"tosa.const_shape"}
+        )
+        reason = comparison.first_difference(Runner().call(made, drawn), expected, Standard())
+        if reason and not evaluation.machine.stood_in:
+            return f"after writing and reading, {reason}"
         for target in targets:
             result = saturation.extract(target)
             if result.cost_after > result.cost_before:

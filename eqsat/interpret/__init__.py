@@ -1,5 +1,6 @@
 """What each op means, in NumPy and ml_dtypes."""
 
+from eqsat.interpret import tpu  # noqa: F401  (enters its meanings)
 from eqsat.interpret.call import call
 from eqsat.interpret.machine import Machine
 from eqsat.interpret.semantics import compute

@@ -1,8 +1,10 @@
 """Every kind of op, with its shape inference."""
 
+from eqsat.ir.ops import lifting as lifting
 from eqsat.ir.ops.compute import *  # noqa: F403
 from eqsat.ir.ops.layout import *  # noqa: F403
 from eqsat.ir.ops.memory import *  # noqa: F403
 from eqsat.ir.ops.sources import *  # noqa: F403
 from eqsat.ir.ops.structure import *  # noqa: F403
+from eqsat.ir.ops.tpu import *  # noqa: F403
 from eqsat.ir.ops.triton import *  # noqa: F403

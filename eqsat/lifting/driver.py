@@ -1,0 +1,101 @@
+"""Blockifies each kernel of a program, optimizes the result, and chooses the number of lanes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Literal
+
+from eqsat import mlir
+from eqsat.egraph.rules import Rule
+from eqsat.egraph.saturation import Limits
+from eqsat.extract.target import Target
+from eqsat.ir import Block, EqsatError, Op, Program, ops
+from eqsat.lifting.launch import Launch
+from eqsat.lifting.loading import Kernel
+from eqsat.lifting.pushing import Pushed
+from eqsat.lifting.rebuilding import rebuild
+from eqsat.mlir.signatures import spelled_ops, with_grid_arguments
+from eqsat.optimizer import optimize
+from eqsat.result import Result
+from eqsat.sources import Source, parse
+
+MAX_AUTO_LANES = 1024
+_WORTHWHILE = 0.05  # the share of the cost per program that more lanes must save
+
+
+def blockify(
+    source: Source,
+    n: int | Literal["auto"],
+    target: str | Target = "generic",
+    numerics: str = "standard",
+    *,
+    rules: Iterable[Rule] | None = None,
+    limits: Limits | None = None,
+) -> Result:
+    """Makes each Triton kernel run `n` programs as one, then optimizes it. `result.launch` says how to launch it.
+
+    `n` is a power of two, or "auto" for the one with the least cost for each original program.
+    """
+    if n != "auto" and not (type(n) is int and 0 < n <= ops.MAX_TRITON_ELEMENTS and n.bit_count() == 1):
+        raise EqsatError(f"cannot blockify by {n!r}: Triton's tensors need a power of two up to 2**20; or say auto")
+    program = parse(source)
+    if "tt" not in program.dialects:
+        raise EqsatError("only Triton kernels can be blockified, and this program has no tt.func")
+    chosen_rules = None if rules is None else list(rules)
+
+    def optimized(lanes: int) -> Result:
+        lifted = program if lanes == 1 else Kernels(program, lanes).lifted()
+        result = optimize(lifted, target, numerics, rules=chosen_rules, limits=limits)
+        result.launch = Launch(lanes)
+        return result
+
+    return _cheapest(optimized, Kernels(program, 2).most_lanes) if n == "auto" else optimized(n)
+
+
+def _cheapest(optimized: Callable[[int], Result], most: int) -> Result:
+    """Doubles the lanes for as long as that pays. The first doubling need not, since it brings in all the masks."""
+    costs: dict[int, float] = {}
+    results: dict[int, Result] = {}
+    for lanes in (2**power for power in range(min(most, MAX_AUTO_LANES).bit_length())):
+        results[lanes] = optimized(lanes)
+        costs[lanes] = results[lanes].cost_after / lanes
+        if lanes > 2 and costs[lanes] >= costs[lanes // 2] * (1 - _WORTHWHILE):
+            break
+    return next(results[lanes] for lanes, cost in costs.items() if cost * (1 - _WORTHWHILE) <= min(costs.values()))
+
+
+class Kernels:
+    """A program's kernels, with the signature of a blockified launch, loaded as terms."""
+
+    def __init__(self, program: Program, lanes: int) -> None:
+        contract = {"eqsat.lanes": f"{lanes} : i32", "eqsat.launch": f'"{Launch(lanes)}"'}
+        self._text, numbers = with_grid_arguments(mlir.write(program), contract)
+        self._program, self._lanes = mlir.read(self._text), lanes
+        functions = self._program.functions
+        self.loaded = {
+            op: Kernel(op.blocks[0], functions) for op in self._program.body.walk() if op.location in numbers
+        }
+        if not self.loaded:
+            raise EqsatError("there is no kernel to blockify: a public tt.func that no other function calls")
+
+    @property
+    def most_lanes(self) -> int:
+        return ops.MAX_TRITON_ELEMENTS // max(kernel.largest.size for kernel in self.loaded.values())
+
+    def lifted(self) -> Program:
+        spelled = spelled_ops(self._text)
+
+        def lifted(function: Op) -> Op:
+            kernel, lanes = self.loaded[function], self._lanes
+            if lanes * kernel.largest.size > ops.MAX_TRITON_ELEMENTS:
+                raise EqsatError(
+                    f"cannot blockify @{Block((), (function,)).name} by {lanes}: that many of its {kernel.largest} "
+                    f"exceed the {ops.MAX_TRITON_ELEMENTS:,} elements of a Triton tensor; at most {self.most_lanes} fit"
+                )
+            return replace(function, regions=((rebuild(kernel, Pushed(kernel.lifted(lanes)), lanes, spelled),),))
+
+        units = [
+            replace(unit, ops=tuple(lifted(op) if op in self.loaded else op for op in unit.ops))
+            for unit in self._program.units()
+        ]
+        # Reading it again gives each new op its place in a source, and each copy its kind.
+        return mlir.read(mlir.write(self._program.with_units(units)))

@@ -1,0 +1,134 @@
+"""The chain of rules that leads from the input to a result, with the term at each step."""
+
+import functools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from eqsat.derivation.chains import Chains
+from eqsat.derivation.notation import call, op_name, short_type, value_names
+from eqsat.derivation.replay import Term
+from eqsat.egraph import schema
+from eqsat.egraph.rules import RuleSet
+from eqsat.egraph.snapshot import Placed
+from eqsat.ir import STATE, Type, Value
+
+if TYPE_CHECKING:
+    from eqsat.result import Result
+
+_MAX_OPS = 32  # in one term's text
+
+UNCHANGED = "nothing to improve"
+ONLY_CLEANED = "no rule was needed: dead and repeated ops were removed"
+INCOMPLETE = "the remaining steps for this value could not be reconstructed"
+
+
+class Step(NamedTuple):
+    """One use of a rule. The terms are the value's whole term, or only the rewritten part if that is large."""
+
+    rule: str
+    before: str
+    after: str
+    changed: str  # the part of `after` that the rule made
+    is_backward: bool = False  # the rule's equality, read from right to left
+    assumption: str = ""
+
+
+class Chain(NamedTuple):
+    """The steps that rewrite one op of the input."""
+
+    value: str
+    steps: list[Step]
+    is_complete: bool
+
+
+def derive(result: "Result") -> list[tuple[str, list[Chain]]]:
+    """Each function that changed, with its chains in program order. Saturates again, this time recording."""
+    saturation = result._saturation
+    names = functools.cache(lambda: value_names(saturation.program))
+    functions: dict[str, list[Chain]] = {}
+    for rounds in result._histories:
+        for saturated, extracted in rounds:
+            if extracted.chosen:
+                chains = Chains(saturation._retrace(saturated).snapshot)
+                chains.derive(extracted.chosen, saturated.snapshot)
+                functions.setdefault(saturated.unit.name, []).extend(_worded(chains, names(), saturation.rules))
+    return list(functions.items())
+
+
+def explain(result: "Result") -> str:
+    return as_text(derive(result))
+
+
+def as_text(functions: list[tuple[str, list[Chain]]]) -> str:
+    lines = []
+    for function, chains in functions:
+        lines.append(f"@{function}:" if chains else f"@{function}: {ONLY_CLEANED}")
+        for chain in chains:
+            lines.append(f"  {chain.value}")
+            latest = ""
+            for step in chain.steps:
+                lines += [f"      {step.before}"] * (step.before != latest)
+                lines.append(f"    → {step.after}    by {justification(step)}")
+                latest = step.after
+            lines += [f"    ({INCOMPLETE})"] * (not chain.is_complete)
+    return "\n".join(lines) or UNCHANGED
+
+
+def justification(step: Step) -> str:
+    return step.rule + ", backwards" * step.is_backward + f", assuming that {step.assumption}" * bool(step.assumption)
+
+
+def _worded(chains: Chains, names: Mapping[Value, str], rules: RuleSet) -> list[Chain]:
+    named = {identity: names[value] for identity, value in chains.values.items() if value in names}
+    worded = []
+    for site in sorted(chains.steps, key=lambda site: chains.sites[site].position if site in chains.sites else -1):
+        rewritings = chains.steps[site]
+        # What the back end fuses by itself is written as it was, so that is no change.
+        if site in chains.incomplete or not all(rules[each.equation.firing.rule].is_fusion for each in rewritings):
+            steps = _steps(chains, site, named)
+            worded.append(Chain(_title(chains.sites.get(site), names), steps, site not in chains.incomplete))
+    return worded
+
+
+def _steps(chains: Chains, site: int, named: Mapping[int, str]) -> list[Step]:
+    rewritings, wholes = chains.steps[site], chains.whole_terms(site)
+    everything = frozenset().union(*(each.spelled for each in rewritings))
+    steps = []
+    for at, (equation, is_backward, before, after, spelled) in enumerate(rewritings):
+        terms = (*(wholes[at : at + 2] if wholes else (before, after)), after)
+        old, new, changed = (_text(term, everything if wholes else spelled, named, chains.traced.types) for term in terms)
+        steps.append(Step(equation.firing.rule, old, new, changed, is_backward, equation.firing.rewrite.assumption))
+    return steps
+
+
+def _title(placed: Placed | None, names: Mapping[Value, str]) -> str:
+    if placed is None:
+        return "an argument"
+    op = placed.op
+    if not op.results:
+        return f"the {op_name(op.kind)} of {' to '.join(names.get(value, 'a new value') for value in op.operands[:2])}"
+    return ", ".join(f"{names.get(value, 'a new value')} : {short_type(value.type)}" for value in op.results)
+
+
+def _text(root: Term, spelled: frozenset[int], named: Mapping[int, str], types: list[Type]) -> str:
+    """The input's values go by their names, except where a rule looks into them."""
+    budget = _MAX_OPS
+
+    def shown(term: Term) -> str:
+        nonlocal budget
+        kind, is_spelled = term.node.kind, term.identity in spelled
+        if isinstance(kind, schema.Refined):
+            return shown(term.children[-1])
+        if not is_spelled and term.identity in named:
+            return named[term.identity]
+        if not is_spelled and types[term.eclass] == STATE:
+            return "memory"
+        budget -= 1
+        if isinstance(kind, schema.Argument) or budget < 0:
+            return "memory" if types[term.eclass] == STATE else "…"
+        if term.node.state is None:
+            return call(kind, list(map(shown, term.children)))
+        state, *operands = map(shown, term.children)
+        return call(kind, operands) if state == "memory" else f"{{{state}; {call(kind, operands)}}}"
+
+    return shown(root)

@@ -4,9 +4,10 @@ import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from eqsat.derivation.chains import Chains
+from eqsat.derivation.chains import Chains, Rewriting
 from eqsat.derivation.notation import call, op_name, short_type, value_names
 from eqsat.derivation.replay import Term
+from eqsat.derivation.shortening import Shortener
 from eqsat.egraph import schema
 from eqsat.egraph.rules import RuleSet
 from eqsat.egraph.snapshot import Placed
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from eqsat.result import Result
 
 _MAX_OPS = 32  # in one term's text
+_MAX_WHOLE = 240  # characters; where a value's whole term is longer, a step shows only the part that it rewrites
 
 UNCHANGED = "nothing to improve"
 ONLY_CLEANED = "no rule was needed: dead and repeated ops were removed"
@@ -80,25 +82,34 @@ def justification(step: Step) -> str:
 
 def _worded(chains: Chains, names: Mapping[Value, str], rules: RuleSet) -> list[Chain]:
     named = {identity: names[value] for identity, value in chains.values.items() if value in names}
+    shortener = Shortener(chains.replay, chains.sites)
     worded = []
     for site in sorted(chains.steps, key=lambda site: chains.sites[site].position if site in chains.sites else -1):
         rewritings = chains.steps[site]
         # What the back end fuses by itself is written as it was, so that is no change.
         if site in chains.incomplete or not all(rules[each.equation.firing.rule].is_fusion for each in rewritings):
-            steps = _steps(chains, site, named)
+            steps = _steps(chains, shortener, site, named)
             worded.append(Chain(_title(chains.sites.get(site), names), steps, site not in chains.incomplete))
     return worded
 
 
-def _steps(chains: Chains, site: int, named: Mapping[int, str]) -> list[Step]:
-    rewritings, wholes = chains.steps[site], chains.whole_terms(site)
-    everything = frozenset().union(*(each.spelled for each in rewritings))
-    steps = []
-    for at, (equation, is_backward, before, after, spelled) in enumerate(rewritings):
-        terms = (*(wholes[at : at + 2] if wholes else (before, after)), after)
-        old, new, changed = (_text(term, everything if wholes else spelled, named, chains.traced.types) for term in terms)
-        steps.append(Step(equation.firing.rule, old, new, changed, is_backward, equation.firing.rewrite.assumption))
-    return steps
+def _steps(chains: Chains, shortener: Shortener, site: int, named: Mapping[int, str]) -> list[Step]:
+    start, rewritings, types = chains.starts[site], chains.steps[site], chains.traced.types
+    moves = shortener.moves(start, rewritings)
+    if moves is not None:
+        opened = frozenset().union(*(each.spelled for each in rewritings), *(move.step.spelled for move in moves))
+        wholes = [_text(term, opened, named, types) for term in (start, *(move.whole for move in moves))]
+        rewritings = [move.step for move in moves]
+        if max(map(len, wholes)) <= _MAX_WHOLE:
+            changes = [_text(each.after, opened, named, types) for each in rewritings]
+            return list(map(_step, rewritings, wholes, wholes[1:], changes))
+    parts = [[_text(term, each.spelled, named, types) for term in (each.before, each.after)] for each in rewritings]
+    return [_step(each, before, after, after) for each, (before, after) in zip(rewritings, parts, strict=True)]
+
+
+def _step(rewriting: Rewriting, before: str, after: str, changed: str) -> Step:
+    firing = rewriting.equation.firing
+    return Step(firing.rule, before, after, changed, rewriting.is_backward, firing.rewrite.assumption)
 
 
 def _title(placed: Placed | None, names: Mapping[Value, str]) -> str:

@@ -12,7 +12,6 @@ from eqsat.ir import Value
 
 _MAX_DEPTH = 100  # of steps that wait for other steps; the number of iterations bounds it unless the search is lost
 _MAX_STEPS = 5000  # for one value
-_MAX_WHOLE = 24  # ops in a value's whole term
 
 
 class Rewriting(NamedTuple):
@@ -38,17 +37,17 @@ class Chains:
         self.sites: dict[int, Placed] = {}  # the input's ops, likewise
         self.steps: dict[int, list[Rewriting]] = {}  # by site
         self.incomplete: set[int] = set()  # the sites whose chain stops short of the result
-        self._replay = Replay()
-        self._starts: dict[int, Term] = {}  # by site
+        self.replay = Replay()
+        self.starts: dict[int, Term] = {}  # by site
         self._operands: dict[int, tuple[Term, ...]] = {}  # of the ops that no rule sees, by position
         self._converted: set[tuple[int, int]] = set()
         self._brought: dict[tuple[int, int, Term, Term], Term] = {}
         self._load()
-        self._replay.run(traced)
+        self.replay.run(traced)
 
     def _leaf(self, eclass: int) -> Term:
         """An argument, a block's first state, or an op that no rule sees."""
-        return self._replay.add(eclass, Node(schema.Argument(eclass), ()), ())
+        return self.replay.add(eclass, Node(schema.Argument(eclass), ()), ())
 
     def _load(self) -> None:
         terms: dict[Value, Term] = {}
@@ -65,7 +64,7 @@ class Chains:
             children = tuple([terms.get(value) or self._leaf(eclass) for value, eclass in pairs])
             children = children if node.state is None else (states[number], *children)
             if placed.is_tabled:
-                term = self._replay.add(placed.eclass, node, children)
+                term = self.replay.add(placed.eclass, node, children)
             else:
                 term = self._leaf(placed.eclass)
                 self._operands[placed.position] = children
@@ -75,7 +74,7 @@ class Chains:
             is_whole = placed.results == (placed.eclass,)
             for index, (value, eclass) in enumerate(zip(op.results, placed.results, strict=True)):
                 part = Node(schema.Result(index), (placed.eclass,))
-                terms[value] = term if is_whole else self._replay.add(eclass, part, (term,))
+                terms[value] = term if is_whole else self.replay.add(eclass, part, (term,))
                 self.sites.setdefault(terms[value].identity, placed)
         for value, term in terms.items():
             self.values.setdefault(term.identity, value)
@@ -97,31 +96,9 @@ class Chains:
             if isinstance(node.kind, schema.Argument) or (placed and not placed.is_tabled):
                 goals[vertex] = self._leaf(numbers[eclass])
             else:
-                goals[vertex] = self._replay.term(numbers[eclass], node.renumbered(numbers), children)
+                goals[vertex] = self.replay.term(numbers[eclass], node.renumbered(numbers), children)
         for position, children in sorted(roots.items()):
             self._convert(list(zip(self._operands[position], children, strict=True)), None, 0)
-
-    def whole_terms(self, site: int) -> list[Term] | None:
-        """The site's term at first and after each step. None if it grows too large to read, or its copies part ways."""
-        spelled = frozenset().union(*(step.spelled for step in self.steps[site]))
-        size = 0
-
-        def replaced(term: Term, step: Rewriting) -> Term:
-            nonlocal size
-            if size > _MAX_WHOLE or (term.identity in self.sites and term.identity not in spelled):
-                return step.after if term.identity == step.before.identity else term
-            size += 1
-            children = tuple([replaced(child, step) for child in term.children])
-            is_redex = term.identity == step.before.identity
-            return step.after if is_redex else self._replay.term(term.eclass, term.node, children)
-
-        terms = [self._starts[site]]
-        for step in self.steps[site]:
-            size = 0
-            terms.append(replaced(terms[-1], step))
-            if size > _MAX_WHOLE or terms[-1].identity == terms[-2].identity:
-                return None
-        return terms
 
     def _convert(self, pairs: list[tuple[Term, Term]], owner: int | None, depth: int) -> None:
         """Rewrites each first term into the second, outermost node first. The steps are `owner`'s, if there is one."""
@@ -132,7 +109,7 @@ class Chains:
                 continue
             self._converted.add((term.identity, goal.identity))
             site = owner if owner is not None else term.identity if term.identity in self.sites else site
-            self._starts.setdefault(site, term)
+            self.starts.setdefault(site, term)
             try:
                 if term.node != goal.node:
                     term = self._follow(term, goal.node, site, depth)
@@ -147,7 +124,7 @@ class Chains:
     def _follow(self, term: Term, goal: Term | Node, site: int, depth: int) -> Term:
         """Rewrites a term until its outermost node is the goal's."""
         while True:
-            path = self._replay.path(term.anchor, goal)
+            path = self.replay.path(term.anchor, goal)
             if path is None or depth > _MAX_DEPTH or len(self.steps.get(site, ())) > _MAX_STEPS:
                 raise _Lost
             for edge in path:
@@ -167,6 +144,7 @@ class Chains:
 
         def match(pattern: Pattern, terms: tuple[Term, ...], is_root: bool = False) -> None:
             if pattern.key in equation.nodes:
+                spelled.add(terms[0].identity)
                 head = terms[0] if is_root else self._bring(terms[0], anchors[pattern.key][0], site, depth)
                 for child, children in pattern.paired(head.children):
                     match(child, children)
@@ -178,7 +156,7 @@ class Chains:
             if pattern.key not in equation.nodes:
                 return variables.get(pattern.key, anchors[pattern.key])
             children = tuple([each for child in pattern.children for each in built(child)])
-            made = self._replay.term(*equation.nodes[pattern.key], children, anchors[pattern.key][0])
+            made = self.replay.term(*equation.nodes[pattern.key], children, anchors[pattern.key][0])
             spelled.add(made.identity)
             return (made,)
 
@@ -197,7 +175,7 @@ class Chains:
         """A variable that stands twice needs one term. Rewrites whichever goes with the rules' direction."""
         if one.identity == other.identity:
             return one
-        forth, back = (self._replay.path(a.anchor, b.anchor) or [] for a, b in ((other, one), (one, other)))
+        forth, back = (self.replay.path(a.anchor, b.anchor) or [] for a, b in ((other, one), (one, other)))
         start, end = (other, one) if sum(map(weight, forth)) <= sum(map(weight, back)) else (one, other)
         self._convert([(start, end)], site, depth)
         return end

@@ -18,6 +18,7 @@ type Bindings = dict[int, tuple["Term", ...]]  # by a pattern's key; only a list
 
 _BACKWARD = 3.0  # what a step against a rule's direction weighs, in forward steps
 _CONGRUENCE = 0.01
+_MAX_INSTANCES = 3  # of one node, beyond which a repeated firing may only merge; the engine held such rules back too
 
 
 class Term:
@@ -45,6 +46,7 @@ class Edge(NamedTuple):
 
 class Replay:
     def __init__(self) -> None:
+        self.equations: list[Equation] = []
         self._identities: dict[tuple[object, ...], int] = {}
         self._instances: dict[Node, list[Term]] = {}  # those not yet known to be congruent
         self._ambiguous: dict[Node, None] = {}  # the nodes with several instances
@@ -59,14 +61,16 @@ class Replay:
         return Term(eclass, node, children, self._identities.setdefault(key, len(self._identities)), anchor)
 
     def add(self, eclass: int, node: Node, children: tuple[Term, ...]) -> Term:
+        if known := self._known(node, children):
+            return known
         instances = self._instances.setdefault(node, [])
-        for instance in instances:
-            if self._are_equal(instance.children, children):
-                return instance
         instances.append(self.term(eclass, node, children))
         if len(instances) > 1:
             self._ambiguous[node] = None
         return instances[-1]
+
+    def _known(self, node: Node, children: tuple[Term, ...]) -> Term | None:
+        return next((each for each in self._instances.get(node, ()) if self._are_equal(each.children, children)), None)
 
     def run(self, snapshot: Snapshot) -> None:
         """Applies the firings to the terms added so far, iteration by iteration."""
@@ -87,6 +91,7 @@ class Replay:
             self._apply([each for each in waiting if each.rhs in each.lhs.children and len(each.lhs.children) == 1])
             while len(unmatched := self._apply(waiting)) < len(waiting):
                 waiting = unmatched
+            self.equations += fresh
             for equation in fresh:
                 for _, node in equation.firing.matched:
                     users[node].append(equation)
@@ -100,12 +105,12 @@ class Replay:
         self._time += 1
         pairs = []
         for equation, matches in found:
+            is_repeat = (id(equation),) in self._applied
             for bindings in matches:
                 key = (id(equation), *[terms for key, terms in bindings.items() if key in equation.nodes])
-                if key not in self._applied:
-                    self._applied.add(key)
-                    [lhs], [rhs] = bindings[equation.lhs.key], self._built(equation, equation.rhs, bindings)
-                    pairs.append((lhs, rhs, equation, bindings))
+                if key not in self._applied and self._build(equation, equation.rhs, bindings, is_repeat):
+                    self._applied.update([key, key[:1]])
+                    pairs.append((bindings[equation.lhs.key][0], bindings[equation.rhs.key][0], equation, bindings))
         for pair in pairs:
             self._join(*pair)
         self._time += 1
@@ -130,11 +135,18 @@ class Replay:
                 return
         yield bound
 
-    def _built(self, equation: Equation, pattern: Pattern, bindings: Bindings) -> tuple[Term, ...]:
-        if pattern.key not in bindings:
-            children = [term for child in pattern.children for term in self._built(equation, child, bindings)]
-            bindings[pattern.key] = (self.add(*equation.nodes[pattern.key], tuple(children)),)
-        return bindings[pattern.key]
+    def _build(self, equation: Equation, pattern: Pattern, bindings: Bindings, is_repeat: bool) -> bool:
+        """Adds the pattern's terms, to the bindings too. Gives whether there was room for them."""
+        if pattern.key in bindings:
+            return True
+        if not all(self._build(equation, child, bindings, is_repeat) for child in pattern.children):
+            return False
+        eclass, node = equation.nodes[pattern.key]
+        children = tuple([term for child in pattern.children for term in bindings[child.key]])
+        if is_repeat and len(self._instances[node]) >= _MAX_INSTANCES and not self._known(node, children):
+            return False
+        bindings[pattern.key] = (self.add(eclass, node, children),)
+        return True
 
     def _find(self, term: Term) -> Term:
         leaders = self._leaders

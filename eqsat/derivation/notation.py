@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from eqsat.egraph import schema
 from eqsat.ir import Kind, Program, Type, Value, ops
-from eqsat.ir.elements import ELEMENTS, from_bits
+from eqsat.ir.elements import ELEMENTS, Array, from_bits
 from eqsat.ir.operations import OPERATIONS, name_of
 from eqsat.mlir import builds
 from eqsat.mlir.writer import _Writer
@@ -82,7 +82,7 @@ def attributes(kind: Kind) -> list[str]:
     ]
 
 
-def _listed(numbers: Sequence[object] | ops.sources.Array) -> str:
+def _listed(numbers: Sequence[object] | Array) -> str:
     return f"[{', '.join([*map(str, numbers[:_MAX_NUMBERS]), *['…'] * (len(numbers) > _MAX_NUMBERS)])}]"
 
 

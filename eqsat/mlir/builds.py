@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from eqsat.ir import EqsatError
 
-MAX_NESTING = 200  # of brackets; MLIR's own parser recurses, and overflows its stack on deep enough input
+MAX_NESTING = 100  # of brackets; MLIR's own parser recurses, and overflows its stack on deep enough input
 
 # Strings and comments are matched whole, so that nothing inside them is taken for syntax.
 _SYNTAX = re.compile(

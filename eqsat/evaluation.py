@@ -1,6 +1,7 @@
 """Runs a program in the interpreter."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from eqsat import interpret, mlir
@@ -9,10 +10,11 @@ from eqsat.ir.elements import Array
 from eqsat.sources import Source, parse
 
 
-def evaluate(source: Source, *arrays: Any, function: str | None = None) -> list[Array]:
+def evaluate(source: Source, *arrays: Any, function: str | None = None, grid: Sequence[int] = (1,)) -> list[Array]:
     """The results of the program's function on these arrays. Buffer arguments are updated in place.
 
-    A result with poison lanes is a masked array, and a masked array's masked lanes are poison.
+    A result with poison lanes is a masked array, and a masked array's masked lanes are poison. A Triton kernel
+    runs once for each point of `grid`, and takes an array for each pointer.
     """
     program = parse(source)
     if any(
@@ -21,8 +23,9 @@ def evaluate(source: Source, *arrays: Any, function: str | None = None) -> list[
     ):
         program = mlir.read(mlir.write(program), max_constant=math.inf)  # large constants were left unread
     functions = program.functions
-    if function is None and len(functions) == 1:
-        [function] = functions
+    uncalled = functions.keys() - {op.kind.callee for op in program.body.walk() if isinstance(op.kind, ops.Call)}
+    if function is None and len(uncalled) == 1:
+        [function] = uncalled
     if function not in functions:
         raise EqsatError(f"say which function to run with function=; the program has: {', '.join(functions) or 'none'}")
-    return interpret.call(functions[function], arrays)
+    return interpret.call(functions[function], arrays, grid, functions)

@@ -12,6 +12,7 @@ from eqsat.ir import EqsatError, Program
 from eqsat.rulesets import default_rules
 
 if TYPE_CHECKING:
+    from eqsat.lifting.launch import Launch
     from eqsat.optimizer import Saturation
 
 
@@ -36,6 +37,8 @@ class Assumption:
 
 class Result:
     """What `optimize` and `Saturation.extract` give."""
+
+    launch: "Launch | None" = None  # how to launch the kernels, if `blockify` made them
 
     def __init__(
         self,

@@ -12,6 +12,7 @@ from eqsat.extract.search import polish
 _ALLOWANCE = 2500
 _SHARE = 0.1
 _CALL = 100
+_NEGLIGIBLE = 0.001  # of a part's cost
 
 
 def solve(problem: Problem, deadline: float = math.inf, budget: float | None = None) -> Selection | None:
@@ -59,6 +60,13 @@ def _solve_in_parts(problem: Problem, budget: float, deadline: float) -> Selecti
 
 
 def _room(part: Problem, selection: Selection | None) -> float:
-    """How far a selection is above what the part's roots cost at the very least."""
-    floor = sum(min(choice.serial for choice in part.choices[root]) for root in part.roots)
-    return math.inf if selection is None else part.cost(selection) - floor
+    """How far a selection is above a floor: each root at its cheapest, and the costliest path that one needs."""
+    if selection is None:
+        return math.inf
+    cheapest = {root: min(choice.serial for choice in part.choices[root]) for root in part.roots}
+    path: dict[int, float] = {}
+    for vertex, choices in part.choices.items():
+        own = (each.serial + max((path.get(child, 0) for child in each.children), default=0) for each in choices)
+        path[vertex] = min(own) - cheapest.get(vertex, 0)
+    room = part.cost(selection) - sum(cheapest.values()) - max(path[root] for root in part.roots)
+    return room if room > _NEGLIGIBLE * abs(part.cost(selection)) else 0

@@ -35,10 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target", default="generic", metavar="NAME", help=", ".join(TARGETS))
     add("--numerics", default="standard", choices=NUMERICS)
     add("--split-input-file", action="store_true", help="treat the pieces between `// -----` lines apart")
+    add("--blockify", type=_lanes, metavar="N", help="run N programs of a Triton launch as one, or `auto`")
     add("--explain", action="store_true", help="report the costs and the rules used")
     add("--time-limit", type=float, metavar="S", help="seconds for each program")
     add("--node-limit", type=int, metavar="N", help="e-graph nodes for each function")
     add("-j", dest="workers", type=int, default=1, metavar="N", help="optimize N programs at a time")
+
+
+def _lanes(text: str) -> int | str:
+    return int(text) if text.removeprefix("-").isdecimal() else text
 
 
 def run(options: argparse.Namespace) -> int:
@@ -100,8 +105,11 @@ def _executor(workers: int) -> Iterator[Executor | None]:
 
 def _optimize(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Outcome:
     program = eqsat.parse("\n" * job.lines_before + job.text, filename=job.filename)
-    result = eqsat.optimize(program, options.target, options.numerics, limits=limits)
-    notes = list(map(str, result.assumptions))
+    if options.blockify is None:
+        result = eqsat.optimize(program, options.target, options.numerics, limits=limits)
+    else:
+        result = eqsat.blockify(program, options.blockify, options.target, options.numerics, limits=limits)
+    notes = [str(each) for each in (result.launch, *result.assumptions) if each]
     if result.stop_reason == "time-limit":
         notes.append("cut short by the time limit: the result is right, but may not be the best")
     reports = [f"{job.filename}: note: {note}" for note in notes]

@@ -172,6 +172,8 @@ class _Compiler:
             self.actions.append(f"(typed {variable} {type} {static})")
         if term.kind in (ops.Constant, ops.Poison):
             self.actions.append(f"(known {variable})")
+        if term.kind in (ops.ViewReshape, ops.ViewBitcast) and f"(contiguous {columns[0]})" in self.atoms:
+            self.actions.append(f"(contiguous {variable})")
         return variable
 
 

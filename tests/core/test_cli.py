@@ -64,7 +64,9 @@ def test_a_file_can_be_optimized_in_place(tmp_path):
 
 def test_chunks_keep_their_line_numbers_and_survive_a_bad_neighbour(bad, tmp_path, capsys):
     good = Path(GOOD).read_text()
-    (tmp_path / "all.mlir").write_bytes("// -----\n".join([good, Path(bad).read_text(), good]).replace("\n", "\r\n").encode())
+    (tmp_path / "all.mlir").write_bytes(
+        "// -----\n".join([good, Path(bad).read_text(), good]).replace("\n", "\r\n").encode()
+    )
     assert main(["opt", str(tmp_path / "all.mlir"), "--split-input-file"]) == 1
     out, err = capsys.readouterr()
     assert [chunk.count("tosa.add") for chunk in out.split("// -----\n")] == [1, 0, 1]

@@ -40,9 +40,12 @@ def small_pieces(monkeypatch):
 @pytest.mark.usefixtures("small_pieces")
 def test_pieces_join_to_an_equal_function():
     head = f"%c = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : {V}"
-    step = FLIPS.replace("%v{1} =", "%w{0} =") + f"""
+    step = (
+        FLIPS.replace("%v{1} =", "%w{0} =")
+        + f"""
       %same{{0}} = arith.xori %k, %c : {V}
       %v{{1}} = arith.maxsi %w{{0}}, %same{{0}} : {V}"""
+    )
     source = chain(step, 12, head)
     assert len(eqsat.saturate(source)._units) > 2
     names = op_names(optimized(source))
@@ -90,7 +93,13 @@ def test_large_weights_pass_through_and_can_still_be_evaluated():
 
 def nested(depth):
     store = "%d = arith.addi %x, %x : i32\n memref.store %x, %m[] : memref<i32>\n"
-    return "func.func @f(%p: i1, %x: i32, %m: memref<i32>) {\n" + "scf.if %p {\n" * depth + store + "}\n" * depth + "return }"
+    return (
+        "func.func @f(%p: i1, %x: i32, %m: memref<i32>) {\n"
+        + "scf.if %p {\n" * depth
+        + store
+        + "}\n" * depth
+        + "return }"
+    )
 
 
 def test_nesting_up_to_the_limit_works():

@@ -22,7 +22,8 @@ TENSORS_ONLY = [
 
 
 @pytest.mark.parametrize(
-    ("container", "function"), [("vector", each) for each in EITHER] + [("tensor", each) for each in EITHER + TENSORS_ONLY]
+    ("container", "function"),
+    [("vector", each) for each in EITHER] + [("tensor", each) for each in EITHER + TENSORS_ONLY],
 )
 def test_a_traced_function_computes_what_numpy_does(container, function):
     x, y = np.arange(-5, 7, dtype=np.int32).reshape(3, 4), np.int32([3, -1, 4, 0])

@@ -2,26 +2,22 @@
 
 from typing import NamedTuple
 
-SUBLANES = 8
-LANES = 128
+UNITS = ("valu", "xlu", "eup", "load", "store", "mxu", "scalar")
 
 
 class Chip(NamedTuple):
     name: str
-    generation: int
-    slots: dict[str, int]  # in one bundle, by unit
+    slots: tuple[int, ...]  # in one bundle, for each of UNITS
     vregs: int
-    native_bf16: bool
-
-
-def _slots(valu: int, xlu: int, load: int, store: int, mxu: int) -> dict[str, int]:
-    return {"valu": valu, "xlu": xlu, "eup": 1, "load": load, "store": store, "mxu": mxu, "scalar": 2}
+    banks: int  # of vector memory: the sublanes of a strided access collide in them
+    mxu_width: int
+    native_bf16: bool  # whether it adds and multiplies bf16 without widening
 
 
 CHIPS = (
-    Chip("v4", 4, _slots(2, 2, 1, 1, 4), 32, native_bf16=False),
-    Chip("v5e", 5, _slots(4, 3, 3, 1, 4), 64, native_bf16=False),
-    Chip("v5p", 5, _slots(4, 3, 3, 1, 4), 64, native_bf16=False),
-    Chip("v6e", 6, _slots(4, 2, 3, 2, 2), 64, native_bf16=True),
-    Chip("v7x", 7, _slots(4, 2, 3, 2, 2), 64, native_bf16=True),
+    Chip("v4", (2, 2, 1, 1, 1, 4, 2), vregs=32, banks=16, mxu_width=128, native_bf16=False),
+    Chip("v5e", (4, 3, 1, 3, 1, 4, 2), vregs=64, banks=32, mxu_width=128, native_bf16=False),
+    Chip("v5p", (4, 3, 1, 3, 1, 4, 2), vregs=64, banks=32, mxu_width=128, native_bf16=False),
+    Chip("v6e", (4, 2, 1, 3, 2, 2, 2), vregs=64, banks=32, mxu_width=256, native_bf16=True),
+    Chip("v7x", (4, 2, 1, 3, 2, 2, 2), vregs=64, banks=32, mxu_width=256, native_bf16=True),
 )

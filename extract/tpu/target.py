@@ -1,24 +1,21 @@
-"""A TPU as a target: its units run side by side, so a block costs its busiest one."""
+"""A TPU as a target. Its cost is an estimate of the bundles that the compiler schedules."""
 
+import functools
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from eqsat.extract.target import Price, Target, Usage
-from eqsat.extract.tpu.chips import LANES, SUBLANES, Chip
-from eqsat.ir import Form, Type, ops
-from eqsat.ir.elements import width
+from eqsat.extract.tpu import constants
+from eqsat.extract.tpu.blocks import Survey, Work, survey
+from eqsat.extract.tpu.chips import UNITS, Chip
+from eqsat.extract.tpu.legality import is_legal
+from eqsat.extract.tpu.steps import steps_of
+from eqsat.extract.tpu.timing import bundles
+from eqsat.ir import Block, Form, Op
+from eqsat.ir.trips import runs
 
-_IDLE_WEIGHT = 0.1  # on all use, so that an idle unit attracts no junk
-
-
-def vregs(type: Type) -> int:
-    if not type.is_shaped:
-        return 0
-    *leading, rows, lanes = (1, 1, *(abs(extent) for extent in type.shape))
-    packing = max(32 // (width(type.element) or 32), 1) if type.element != "i1" else 1
-    count = -(-rows // (SUBLANES * packing)) * -(-lanes // LANES)
-    for extent in leading:
-        count *= extent
-    return count
+_steps_of = functools.lru_cache(maxsize=2**14)(steps_of)
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,20 +31,53 @@ class Tpu(Target):
         return f"tpu-{self.chip.name}"
 
     def usage(self, form: Form) -> Usage:
-        size = max(map(vregs, form.operands + form.results), default=0)
-        match form.kind:
-            case ops.Source() | ops.Structure() | ops.Splat():
-                return {}
-            case ops.Load():
-                return {"load": size}
-            case ops.Store():
-                return {"store": size}
-            case ops.Transpose():
-                return {"xlu": 4 * size}
-            case ops.ShapeCast(shape):
-                return {} if shape[-2:] == form.operands[0].shape[-2:] else {"valu": 4 * size}
-        return {"valu": size} if size else {"scalar": 1}
+        return self._usage_of(_steps_of(form, self.chip, self.fuses_reshapes))
 
     def price(self, usage: Usage) -> Price:
-        loads = tuple(usage.get(unit, 0) / slots for unit, slots in self.chip.slots.items())
-        return Price(_IDLE_WEIGHT * sum(loads), loads)
+        loads, idle = self._loads(usage), self._timing["idle_share"]
+        return Price(idle * sum(loads), tuple((1 - idle) * load for load in loads))
+
+    def accepts(self, form: Form) -> bool:
+        return is_legal(form, self.chip)
+
+    def cost(self, unit: Block) -> float:
+        total = 0.0
+        for block, count in runs(unit).items():
+            work, waits = self.survey(block)
+            steps: Work = Counter()
+            for each in work.values():
+                steps.update(each)
+            total += count * float(bundles(self._loads(self._usage_of(steps)), waits, self._timing))
+        return total + self._timing["start"] * any(value.type.is_shaped for op in unit.walk() for value in op.results)
+
+    def op_usages(self, unit: Block) -> list[tuple[Op, Usage]]:
+        return [
+            (op, {name: amount * count for name, amount in self._usage_of(steps).items()})
+            for block, count in runs(unit).items()
+            for op, steps in self.survey(block).work.items()
+        ]
+
+    def survey(self, block: Block) -> Survey:
+        return survey(block, self.chip, lambda form, fuses: _steps_of(form, self.chip, fuses), self.fuses_reshapes)
+
+    @functools.cached_property
+    def _uses(self) -> dict[str, dict[str, float]]:
+        uses: dict[str, dict[str, float]] = {}
+        for (step, unit), amounts in constants.USES.items():
+            uses.setdefault(step, {})[unit] = amounts[constants.CHIPS.index(self.chip.name)]
+        return uses
+
+    @functools.cached_property
+    def _timing(self) -> dict[str, float]:
+        return {name: amounts[constants.CHIPS.index(self.chip.name)] for name, amounts in constants.TIMING.items()}
+
+    def _usage_of(self, steps: Mapping[str, float]) -> Usage:
+        usage: dict[str, float] = {}
+        for step, count in steps.items():
+            for unit, amount in self._uses.get(step, {"valu": 1.0}).items():
+                if amount:
+                    usage[unit] = usage.get(unit, 0) + count * amount
+        return usage
+
+    def _loads(self, usage: Usage) -> list[float]:
+        return [usage.get(unit, 0) / slots for unit, slots in zip(UNITS, self.chip.slots, strict=True)]

@@ -1,0 +1,3 @@
+CHIPS=()
+USES={}
+TIMING={}

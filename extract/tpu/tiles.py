@@ -1,0 +1,57 @@
+"""How values lie in vregs, and buffers in memory."""
+
+import math
+
+from eqsat.ir import Shape, Type
+from eqsat.ir.elements import width
+
+SUBLANES = 8
+LANES = 128
+WORD = 32
+_UNKNOWN_EXTENT = 128
+
+
+def bits(type: Type) -> int:
+    """Masks, indices and pointers take a word."""
+    return width(type.element) if width(type.element) in (4, 8, 16) else WORD
+
+
+def packing(type: Type) -> int:
+    """How many rows share a sublane."""
+    return WORD // bits(type)
+
+
+def tile_rows(type: Type) -> int:
+    return SUBLANES * packing(type)
+
+
+def extents(type: Type) -> Shape:
+    """At least a row and a lane axis, all known."""
+    return (1,) * (2 - type.rank) + tuple(_UNKNOWN_EXTENT if extent < 0 else extent for extent in type.shape)
+
+
+def ceiling(amount: int, unit: int) -> int:
+    return -(-amount // unit)
+
+
+def vregs(type: Type) -> int:
+    """The last two axes pad to whole tiles."""
+    *leading, rows, lanes = extents(type)
+    return math.prod(leading) * ceiling(rows, tile_rows(type)) * ceiling(lanes, LANES) if type.is_shaped else 0
+
+
+def widened(type: Type) -> int:
+    """The vregs of the same shape at 32 bits."""
+    return vregs(type.with_element("i32"))
+
+
+def pieces(type: Type) -> int:
+    """The number of rows of up to 128 lanes."""
+    *rest, lanes = extents(type)
+    return math.prod(rest) * ceiling(lanes, LANES)
+
+
+def has_whole_tiles(buffer: Type) -> bool:
+    """Whether no padding lies between the matrices of a buffer. A tile has a power of two rows, at least a word's."""
+    rows = extents(buffer)[-2]
+    return rows >= packing(buffer) and (rows % SUBLANES == 0 or rows.bit_count() == 1)

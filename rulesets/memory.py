@@ -1,11 +1,15 @@
 """Loads and stores. Two buffers may always alias, so these rules look past an access only within one buffer."""
 
-from eqsat.egraph.expressions import Condition, Ints, Text, count_up
+from collections.abc import Iterator
+
+from eqsat.egraph.expressions import Condition, Int, Ints, Text, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import State, Value, Window, load, slice_, store, times
+from eqsat.egraph.terms import State, Value, Window, concat, load, slice_, store, times, width
+from eqsat.rulesets.mosaic import LANES, WORD, along, part_of
 from eqsat.rulesets.shapes import plus
 
 memory = RuleSet("memory")
+regrouping = RuleSet("regrouping", dialects=["tpu"])
 
 
 def apart(one: Window, other: Window) -> Condition:
@@ -64,3 +68,59 @@ def store_overwritten(state: State, old: Value, new: Value, buffer: Value, windo
 def store_of_loaded(state: State, buffer: Value, window: Window, shape: Ints, container: Text) -> Rewrite:
     """Storing what is already there changes nothing."""
     return rewrite(store(state, load(state, buffer, window, shape, container), buffer, window), to=state)
+
+
+def _next_to(window: Window, axis: Int, offsets: Ints, sizes: Ints) -> tuple[Window, Window, Condition]:
+    """Another window, both together, and whether the other goes on where this one ends."""
+    rest = part_of(window, axis, window.sizes[axis], sizes[axis])
+    both = part_of(window, axis, 0, window.sizes[axis] + sizes[axis])
+    return window._replace(offsets=offsets, sizes=sizes), both, (offsets == rest.offsets) & (sizes == rest.sizes)
+
+
+@regrouping.rule
+def concat_into_stores(state: State, x: Value, y: Value, axis: Int, buffer: Value, window: Window) -> Rewrite:
+    """Each part is stored by itself."""
+    whole = concat(x, y, axis)
+    first = store(state, x, buffer, part_of(window, axis, 0, x.shape[axis]))
+    second = store(first, y, buffer, part_of(window, axis, x.shape[axis], y.shape[axis]))
+    return rewrite(store(state, whole, buffer, window), to=second).when(
+        not_reshaped=whole.shape == window.sizes,
+        not_empty=(x.shape[axis] > 0) & (y.shape[axis] > 0),
+        useful_tiled=axis >= x.rank - 2,
+    )
+
+
+@regrouping.rule
+def row_stores_merge(
+    state: State, x: Value, y: Value, buffer: Value, window: Window, offsets: Ints, sizes: Ints
+) -> Rewrite:
+    """Stores of neighbouring rows of every token are one store, of their lanes side by side."""
+    other, both, they_touch = _next_to(window, buffer.rank - 2, offsets, sizes)
+    lhs = store(store(state, x, buffer, window), y, buffer, other)
+    return rewrite(lhs, to=store(state, concat(x, y, x.rank - 1), buffer, both)).when(
+        they_touch=they_touch & (window.strides[-2] > 0),
+        alike=(x.shape == y.shape) & (x.container == "vector") & (y.container == "vector"),
+        rows_are_lanes=x.shape[-1] == sizes[-2] * sizes[-1],
+        useful_part_of_word=(sizes[-2] * width(x.element) < WORD) & (window.offsets[-2] % (2 * sizes[-2]) == 0),
+    )
+
+
+@regrouping.rule
+def concat_of_loads(state: State, buffer: Value, window: Window, axis: Int, offsets: Ints, sizes: Ints) -> Rewrite:
+    """Neighbouring windows are one."""
+    other, both, they_touch = _next_to(window, axis, offsets, sizes)
+    lhs = concat(load(state, buffer, window), load(state, buffer, other), axis)
+    return rewrite(lhs, to=load(state, buffer, both)).when(they_touch=they_touch)
+
+
+@regrouping.rule
+def halves_of_vreg_load_together(state: State, buffer: Value, window: Window, offsets: Ints) -> Iterator[Rewrite]:
+    """Two loads of neighbouring lanes are slices of one."""
+    other, both, they_touch = _next_to(window, buffer.rank - 1, offsets, window.sizes)
+    halves, lanes = [load(state, buffer, window), load(state, buffer, other)], window.sizes[-1]
+    for at, half in enumerate(halves):
+        yield (
+            rewrite(half, to=along(load(state, buffer, both), -1, lanes * at, lanes))
+            .beside(halves[1 - at])
+            .when(they_touch=they_touch, useful_halves=(lanes * 2 == LANES) & (window.offsets[-1] % LANES == 0))
+        )

@@ -1,78 +1,86 @@
-"""Reshapes between [..., R * L] and [..., R, L] as strided accesses to a TPU buffer's 32-bit words.
+"""Rows of a [..., tokens, rows, lanes] buffer as strided accesses to its 32-bit words.
 
-A type of b bits packs p = 32 / b rows into one word, the first in the low bits. So rows r * p to r * p + p - 1 of
-every token are one strided access, and each row is a slice of L lanes on the other side of the reshape.
+A type of b bits packs p = 32 / b rows into one word, the first in the low bits. So an access to narrow rows is one to
+words, with shifts; and one row of words from every token is one strided access.
 """
 
-import functools
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Condition, Int, IntLike, Ints, count_up, integer
+from eqsat.egraph.expressions import Condition, Int, Ints, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
     State,
     Value,
     Window,
     apply,
+    bitcast,
     cast,
     concat,
+    constant,
     constant_like,
     load,
-    shape_cast,
-    slice_,
     store,
     view_bitcast,
     view_reshape,
     width,
 )
-from eqsat.rulesets.shapes import is_float, repeated
+from eqsat.rulesets.heads import MAX_HEADS
+from eqsat.rulesets.mosaic import WORD, along, flat, is_vector, join_lanes, packing, part_of, split_lanes
+from eqsat.rulesets.shapes import is_float
 
 packed = RuleSet("packed", dialects=["tpu"])
 
-WORD = 32
-_PACKINGS = (2, 4)
+type Viewed = tuple[Value, Window, dict[str, Condition]]  # a view, the same window in it, and when that holds
 
 
-def _packing(buffer: Value) -> Int:
-    return WORD // width(buffer.element)
+def _words(buffer: Value, window: Window) -> Viewed:
+    """The words that hold the window's rows."""
+    rows = packing(buffer)
+    words = window._replace(
+        offsets=window.offsets.replace(-2, window.offsets[-2] // rows),
+        sizes=window.sizes.replace(-2, (window.sizes[-2] + rows - 1) // rows),
+    )
+    guards = {
+        "contiguous": buffer.is_contiguous,
+        "row_is_static": window.scales[-2] == 0,
+        "holds_whole_words": (buffer.shape[-2] % rows == 0) & (rows * width(buffer.element) == WORD),
+        "useful_narrow": buffer.element != "i32",
+    }
+    return view_bitcast(buffer, "i32"), words, guards
 
 
-def _lanes(x: Value, start: IntLike, count: IntLike) -> Value:
-    return slice_(x, repeated(0, x.rank).replace(-1, start), x.shape.replace(-1, count))
+def _whole_words(buffer: Value, window: Window) -> Viewed:
+    view, words, guards = _words(buffer, window)
+    rows = packing(buffer)
+    whole = (window.offsets[-2] % rows == 0) & (window.sizes[-2] % rows == 0) & (window.strides[-2] == 1)
+    useful = (window.sizes[-2] > 1) & (window.sizes[-2] <= MAX_HEADS) & (window.sizes[-3] > 1)
+    return view, words, guards | {"takes_whole_words": whole, "useful_heads": useful}
 
 
-def _rows(window: Window, start: IntLike, count: IntLike) -> Window:
-    offsets = window.offsets.replace(-2, window.offsets[-2] + start * window.strides[-2])
-    return window._replace(offsets=offsets, sizes=window.sizes.replace(-2, count))
-
-
-def _words(buffer: Value, window: Window, packing: int) -> tuple[Value, Window, dict[str, Condition]]:
-    """The buffer as [..., tokens * words, L], the words that hold the window's first row, and when that holds."""
-    rows, lanes = buffer.shape[-2], buffer.shape[-1]
-    per_token = rows // packing
+def _strided(buffer: Value, window: Window) -> Viewed:
+    """The buffer as [..., tokens * rows, lanes], in which the window's one row recurs at a stride."""
+    rows = buffer.shape[-2]
 
     def merged(numbers: Ints, token: Int) -> Ints:
         return numbers.take(-3) + [token, numbers[-1]]
 
-    view = view_reshape(buffer, buffer.shape.take(-3) + [buffer.shape[-3] * rows, lanes])
-    words = Window(
+    strided = Window(
         window.indices,
-        merged(window.scales, window.scales[-3] * per_token),
-        merged(window.offsets, window.offsets[-3] * per_token + window.offsets[-2] // packing),
-        merged(window.strides, window.strides[-3] * per_token),
+        merged(window.scales, window.scales[-3] * rows + window.scales[-2]),
+        merged(window.offsets, window.offsets[-3] * rows + window.offsets[-2]),
+        merged(window.strides, window.strides[-3] * rows),
         merged(window.sizes, window.sizes[-3]),
     )
     guards = {
         "contiguous": buffer.is_contiguous,
-        "has_this_packing": width(buffer.element) == WORD // packing,
-        "row_is_static": window.scales[-2] == 0,
+        "one_row": window.sizes[-2] == 1,
+        "one_index": (window.scales[-3] == 0) | (window.scales[-2] == 0),
+        "useful_words": (width(buffer.element) == WORD) & (window.sizes[-3] > 1),
     }
-    if packing == 1:
-        return view, words, guards
-    return view_bitcast(view, "i32"), words, guards | {"tokens_hold_whole_words": rows % packing == 0}
+    return view_reshape(buffer, merged(buffer.shape, buffer.shape[-3] * rows)), strided, guards
 
 
-def _merged_rows(buffer: Value, window: Window, row: Int) -> tuple[Value, Window, dict[str, Condition]]:
+def _merged_rows(buffer: Value, window: Window, row: Int) -> Viewed:
     """Views [M..., S..., L] as [M..., R, L], where R * L is `row`, if the window covers S and L whole."""
     axes = count_up(buffer.rank)
     first = axes.filter(lambda axis: (axis > 0) & (buffer.shape.drop(axis).product == row))[0]
@@ -88,7 +96,7 @@ def _merged_rows(buffer: Value, window: Window, row: Int) -> tuple[Value, Window
     whole = axes.drop(first).all(
         lambda i: (window.sizes[i] == buffer.shape[i]) & (window.scales[i] == 0) & (window.strides[i] == 1)
     )
-    guards = {"contiguous": buffer.is_contiguous, "covers_rows_whole": whole, "merges_axes": first < buffer.rank - 2}
+    guards = {"contiguous": buffer.is_contiguous, "covers_rows_whole": whole, "useful_merges": first < buffer.rank - 2}
     return view_reshape(buffer, buffer.shape.take(first) + tail), merged, guards
 
 
@@ -107,66 +115,97 @@ def load_merges_row_axes(state: State, buffer: Value, window: Window, shape: Int
 
 
 @packed.rule
-def reshaping_store_splits(state: State, x: Value, buffer: Value, window: Window) -> Rewrite:
-    """Half of the rows come from half of the lanes. The cut falls between words."""
-    rows, lanes, packing = window.sizes[-2], window.sizes[-1], _packing(buffer)
-    half = rows // packing // 2 * packing
-    first = store(state, _lanes(x, 0, half * lanes), buffer, _rows(window, 0, half))
-    second = store(first, _lanes(x, half * lanes, (rows - half) * lanes), buffer, _rows(window, half, rows - half))
-    return rewrite(store(state, x, buffer, window), to=second).when(
-        rows_are_lanes=x.shape[-1] == rows * lanes, has_two_words=half > 0
+def store_as_words(state: State, x: Value, buffer: Value, window: Window) -> Rewrite:
+    """Each row is a slice of lanes, and neighbouring slices pack into words."""
+    view, words, guards = _whole_words(buffer, window)
+    slices = split_lanes(x, window.sizes[-2])
+    packs = store(state, join_lanes(bitcast(slices, "i32", slices.rank - 3)), view, words)
+    return rewrite(store(state, x, buffer, window), to=packs).when(
+        **guards, rows_are_lanes=x.shape[-1] == flat(window.sizes)[-1]
     )
 
 
 @packed.rule
-def reshaping_load_splits(state: State, buffer: Value, window: Window, shape: Ints) -> Rewrite:
+def load_as_words(state: State, buffer: Value, window: Window, shape: Ints) -> Rewrite:
+    """Each word unpacks into neighbouring slices of lanes."""
+    view, words, guards = _whole_words(buffer, window)
+    slices = split_lanes(load(state, view, words, shape.replace(-1, flat(words.sizes)[-1])), words.sizes[-2])
+    unpacks = join_lanes(bitcast(slices, buffer.element, slices.rank - 3))
+    return rewrite(load(state, buffer, window, shape), to=unpacks).when(
+        **guards, rows_are_lanes=shape[-1] == flat(window.sizes)[-1]
+    )
+
+
+@packed.rule
+def store_of_words_splits(state: State, x: Value, buffer: Value, window: Window) -> Rewrite:
+    """Half of the rows come from half of the lanes."""
+    rows, lanes = window.sizes[-2], window.sizes[-1]
+    half = rows // 2
+    first = store(state, along(x, -1, 0, half * lanes), buffer, part_of(window, -2, 0, half))
+    rest = along(x, -1, half * lanes, (rows - half) * lanes)
+    return rewrite(
+        store(state, x, buffer, window), to=store(first, rest, buffer, part_of(window, -2, half, rows - half))
+    ).when(rows_are_lanes=x.shape[-1] == rows * lanes, has_two_rows=half > 0, useful=_splits(buffer, window))
+
+
+@packed.rule
+def load_of_words_splits(state: State, buffer: Value, window: Window, shape: Ints) -> Rewrite:
     """Half of the lanes come from half of the rows."""
     rows, lanes = window.sizes[-2], window.sizes[-1]
     half = rows // 2
-    first = load(state, buffer, _rows(window, 0, half), shape.replace(-1, half * lanes))
-    second = load(state, buffer, _rows(window, half, rows - half), shape.replace(-1, (rows - half) * lanes))
+    first = load(state, buffer, part_of(window, -2, 0, half), shape.replace(-1, half * lanes))
+    second = load(state, buffer, part_of(window, -2, half, rows - half), shape.replace(-1, (rows - half) * lanes))
     return rewrite(load(state, buffer, window, shape), to=concat(first, second, shape.length - 1)).when(
-        rows_are_lanes=shape[-1] == rows * lanes, has_two_rows=half > 0
+        rows_are_lanes=shape[-1] == rows * lanes, has_two_rows=half > 0, useful=_splits(buffer, window)
+    )
+
+
+def _splits(buffer: Value, window: Window) -> Condition:
+    """Other elements come here as words, behind a bitcast, so that the halves do not spread through the program."""
+    return (buffer.element == "i32") & (window.sizes[-2] <= MAX_HEADS) & (window.sizes[-3] > 1)
+
+
+@packed.rule
+def row_load_is_strided(state: State, buffer: Value, window: Window, shape: Ints) -> Rewrite:
+    """One row of every token is a strided access to all the rows."""
+    view, strided, guards = _strided(buffer, window)
+    return rewrite(load(state, buffer, window, shape), to=load(state, view, strided, shape)).when(**guards)
+
+
+@packed.rule
+def row_store_is_strided(state: State, x: Value, buffer: Value, window: Window) -> Rewrite:
+    """Likewise for a store."""
+    view, strided, guards = _strided(buffer, window)
+    return rewrite(store(state, x, buffer, window), to=store(state, x, view, strided)).when(
+        **guards, useful_vector=is_vector(x)
     )
 
 
 @packed.rule
-def store_as_strided_words(state: State, x: Value, buffer: Value, window: Window) -> Iterator[Rewrite]:
-    """One word's worth of rows is the OR of their shifted bits, stored with a stride."""
-    lhs, lanes = store(state, x, buffer, window), window.sizes[-1]
-    view, words, guards = _words(buffer, window, 1)
-    yield rewrite(lhs, to=store(state, shape_cast(x, words.sizes), view, words)).when(
-        **guards, one_row=window.sizes[-2] == 1
-    )
-    for packing in _PACKINGS:
-        view, words, guards = _words(buffer, window, packing)
-        source = shape_cast(x, words.sizes.replace(-1, packing * lanes))
+def narrow_row_is_part_of_word(state: State, buffer: Value, window: Window, shape: Ints) -> Iterator[Rewrite]:
+    """One narrow row is the words that hold it, shifted down and truncated."""
+    view, words, guards = _words(buffer, window)
+    word = load(state, view, words, shape)
+    for bits in (16, 8):
+        low = apply("shrui", word, constant_like(word, window.offsets[-2] % packing(buffer) * bits))
         for floats in (0, 1):
-            bits = cast("bitcast", source, f"i{WORD // packing}") if floats else source
-            rows = [cast("extui", _lanes(bits, row * lanes, lanes), "i32") for row in range(packing)]
-            shifted = [apply("shli", each, constant_like(each, row * WORD // packing)) for row, each in enumerate(rows)]
-            word = functools.reduce(lambda low, high: apply("ori", low, high), shifted[1:], rows[0])
-            yield rewrite(lhs, to=store(state, word, view, words)).when(
+            row = cast("trunci", low, f"i{bits}")
+            yield rewrite(
+                load(state, buffer, window, shape), to=cast("bitcast", row, buffer.element) if floats else row
+            ).when(
                 **guards,
-                has_this_family=is_float(x.element) == floats,
-                fills_one_word=(window.sizes[-2] == packing) & (window.strides[-2] == 1),
-                starts_a_word=window.offsets[-2] % packing == 0,
+                one_row=window.sizes[-2] == 1,
+                has_this_type=(width(buffer.element) == bits) & (is_float(buffer.element) == floats),
+                useful_tokens=(window.sizes[-3] > 1) & (shape[-2] > 1),
             )
 
 
 @packed.rule
-def load_as_strided_words(state: State, buffer: Value, window: Window, shape: Ints) -> Iterator[Rewrite]:
-    """One row of each token is a strided load of the words that hold it, shifted down and truncated."""
-    lhs, one_row = load(state, buffer, window, shape), window.sizes[-2] == 1
-    view, words, guards = _words(buffer, window, 1)
-    yield rewrite(lhs, to=shape_cast(load(state, view, words), shape)).when(**guards, one_row=one_row)
-    for packing in _PACKINGS:
-        view, words, guards = _words(buffer, window, packing)
-        word = load(state, view, words)
-        shift = window.offsets[-2] % packing * integer(WORD // packing)
-        bits = cast("trunci", apply("shrui", word, constant_like(word, shift)), f"i{WORD // packing}")
-        for floats in (0, 1):
-            row = cast("bitcast", bits, buffer.element) if floats else bits
-            yield rewrite(lhs, to=shape_cast(row, shape)).when(
-                **guards, one_row=one_row, has_this_family=is_float(buffer.element) == floats
-            )
+def bf16_is_top_of_f32(word: Value, shape: Ints) -> Iterator[Rewrite]:
+    """Widening a half of a word only puts its bits on top."""
+    for half, top in [
+        (word, apply("shli", word, constant_like(word, 16))),
+        (apply("shrui", word, constant("vector", "i32", shape, 16)), apply("andi", word, constant_like(word, -(2**16) % 2**WORD))),
+    ]:
+        lhs = cast("extf", cast("bitcast", cast("trunci", half, "i16"), "bf16"), "f32")
+        yield rewrite(lhs, to=cast("bitcast", top, "f32")).when(is_word=word.element == "i32")

@@ -4,6 +4,7 @@ import re
 
 from eqsat.ir import Form, Kind, ops
 from eqsat.ir.elements import width
+from eqsat.mlir import composites
 from eqsat.mlir.dialect import (
     Builder,
     Dialect,
@@ -84,6 +85,7 @@ _READERS: dict[str, Reader] = {
     "bitcast": _read_bitcast,
     "logistic": lambda op: ops.Unary("sigmoid", op.result.element),
     "matmul": _read_matmul,
+    "assume_multiple": lambda op: ops.AssumeMultiple(op.number("multiple")),
 }
 
 
@@ -137,6 +139,8 @@ def _spell(form: Form) -> Recipe | None:
         return _spell_access(form, form.kind)
     if form.results and form.result.container == "memref":
         return _spell_view(form)
+    if isinstance(form.kind, ops.AssumeMultiple):
+        return one_op("tpu.assume_multiple", form, multiple=f"{form.kind.multiple} : i32")
     if not form.results or form.result.container != "vector" or 0 in form.result.shape:
         return None
     rank = form.result.rank
@@ -158,6 +162,16 @@ def _spell(form: Form) -> Recipe | None:
             return one_op("tpu.bitcast", form)
         case ops.Bitcast(_, axis) if axis == rank - 2:
             return one_op("tpu.bitcast", form)
+        case ops.Bitcast(_, axis) if axis == rank - 3:
+            return composites.regroup(form.operands[0], form.result)
+        case ops.SplitLanes():
+            return lambda builder, operands: [composites.split_lanes(builder, operands[0], form.operands[0], form.result)]
+        case ops.JoinLanes():
+            return lambda builder, operands: [composites.join_lanes(builder, operands[0], form.operands[0])]
+        case ops.Tile(multiples):
+            return lambda builder, operands: [composites.tile(builder, operands[0], form.operands[0], multiples)]
+        case ops.ReduceFrom() as reduction:
+            return composites.reduce_from(reduction, form.operands[0], form.result)
         case ops.Unary("sigmoid"):
             return one_op("tpu.logistic", form)
         case ops.Matmul(lhs_transposed, rhs_transposed, precision):

@@ -1,0 +1,134 @@
+"""[tokens, heads, lanes] keeps a token's heads in one vreg, so a reshape to or from it moves every row.
+
+[heads, tokens, lanes] has the very vregs of [tokens, heads * lanes]. These rules start a transpose into that order,
+which the other families then carry through the computation, whatever the number of heads.
+"""
+
+from collections.abc import Iterator
+
+from eqsat.egraph.expressions import Condition, Int, Ints, Text
+from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
+from eqsat.egraph.terms import (
+    State,
+    Value,
+    Window,
+    load,
+    reduce_into,
+    shape_cast,
+    slice_,
+    store,
+    transpose,
+)
+from eqsat.rulesets.mosaic import LANES, along, flat, join_lanes, reduce_from, split_lanes, swap
+
+heads = RuleSet("heads", dialects=["tpu"])
+
+MAX_HEADS = 64  # each is one op in the output
+
+
+def _has_heads(shape: Ints) -> Condition:
+    return (shape[-3] > 1) & (shape[-2] > 1) & (shape[-2] <= MAX_HEADS) & (shape[-1] % LANES == 0)
+
+
+def _heads_first(x: Value) -> Value:
+    return transpose(x, swap(x.rank))
+
+
+@heads.rule
+def merge_joins_lanes(x: Value, shape: Ints) -> Rewrite:
+    """Merging the heads into the lanes lays one matrix for each head side by side."""
+    return rewrite(shape_cast(x, shape), to=shape_cast(join_lanes(_heads_first(x)), shape)).when(
+        useful_merges=shape[-1] == x.shape[-2] * x.shape[-1], useful_heads=_has_heads(x.shape)
+    )
+
+
+@heads.rule
+def store_joins_lanes(state: State, x: Value, buffer: Value, window: Window) -> Rewrite:
+    """A store can do the reshape back."""
+    joined = store(state, join_lanes(_heads_first(x)), buffer, window)
+    return rewrite(store(state, x, buffer, window), to=joined).when(
+        useful_heads=_has_heads(x.shape) & (x.shape[-3] >= x.shape[-2]) & (window.sizes[-2] == x.shape[-2])
+    )
+
+
+@heads.rule
+def transpose_splits_lanes(x: Value, shape: Ints, p: Ints) -> Rewrite:
+    """Heads that were cut from the lanes and then put first are slices of those lanes."""
+    return rewrite(transpose(shape_cast(x, shape), p), to=split_lanes(shape_cast(x, flat(shape)), shape[-2])).when(
+        puts_heads_first=p == swap(p.length), useful_splits=(x.shape[-1] == flat(shape)[-1]) & _has_heads(shape)
+    )
+
+
+@heads.rule
+def transpose_into_load(state: State, buffer: Value, window: Window, shape: Ints, p: Ints) -> Rewrite:
+    """A load can merge the heads into the lanes, where they are cheap to split."""
+    split = split_lanes(load(state, buffer, window, flat(shape)), shape[-2])
+    return rewrite(transpose(load(state, buffer, window, shape), p), to=split).when(
+        puts_heads_first=p == swap(p.length), useful_heads=_has_heads(shape) & (window.sizes[-2] == shape[-2])
+    )
+
+
+@heads.rule
+def split_and_join_cancel(x: Value, count: Int) -> Iterator[Rewrite]:
+    """Each undoes the other."""
+    yield rewrite(join_lanes(split_lanes(x, count)), to=x)
+    yield rewrite(split_lanes(join_lanes(x), count), to=x).when(same_groups=count == x.shape[-3])
+
+
+@heads.rule
+def heads_are_lanes(x: Value, shape: Ints, starts: Ints, sizes: Ints) -> Iterator[Rewrite]:
+    """Whole heads on one side of a reshape are a run of lanes on the other."""
+    lhs, lanes = slice_(shape_cast(x, shape), starts, sizes), shape[-1]
+    runs = slice_(x, starts.take(-2) + [starts[-2] * lanes], flat(sizes))
+    yield rewrite(lhs, to=shape_cast(runs, sizes)).when(splits=x.shape == flat(shape), whole_heads=sizes[-1] == lanes)
+    lanes = x.shape[-1]
+    some = slice_(x, starts.take(-1) + [starts[-1] // lanes, 0], sizes.take(-1) + [sizes[-1] // lanes, lanes])
+    yield rewrite(lhs, to=shape_cast(some, sizes)).when(
+        merges=shape == flat(x.shape), whole_heads=(starts[-1] % lanes == 0) & (sizes[-1] % lanes == 0)
+    )
+
+
+@heads.rule
+def one_head_of_split(x: Value, count: Int, starts: Ints, sizes: Ints) -> Rewrite:
+    """One matrix of the stack is one slice of lanes."""
+    stack = split_lanes(x, count)
+    head = along(x, -1, starts[-3] * sizes[-1], sizes[-1])
+    return rewrite(slice_(stack, starts, sizes), to=shape_cast(head, sizes)).when(
+        one_matrix=sizes == stack.shape.replace(-3, 1)
+    )
+
+
+@heads.rule
+def reduction_puts_heads_first(x: Value, total: Value, operation: Text, axes: Ints) -> Rewrite:
+    """Reducing over the heads gives the same wherever that axis stands."""
+    lhs = reduce_into(x, total, operation, axes)
+    return rewrite(lhs, to=reduce_into(_heads_first(x), total, operation, [x.rank - 3])).when(
+        over_heads=axes == [x.rank - 2], useful_heads=_has_heads(x.shape)
+    )
+
+
+@heads.rule
+def transpose_into_reduction(x: Value, operation: Text, axes: Ints, start: Int, p: Ints) -> Rewrite:
+    """The reduced axis moves with the others."""
+    lhs = transpose(reduce_from(x, operation, axes, start), p)
+    return rewrite(lhs, to=reduce_from(transpose(x, p), operation, [p.index(axes[0])], start)).when(
+        one_axis=axes.length == 1
+    )
+
+
+@heads.rule
+def slice_into_reduction(x: Value, operation: Text, axes: Ints, start: Int, starts: Ints, sizes: Ints) -> Rewrite:
+    """Reduces only the rows that are used."""
+    part = slice_(x, starts, sizes.replace(axes[0], x.shape[axes[0]]))
+    lhs = slice_(reduce_from(x, operation, axes, start), starts, sizes)
+    return rewrite(lhs, to=reduce_from(part, operation, axes, start)).when(
+        one_axis=axes.length == 1, not_empty=sizes.product > 0
+    )
+
+
+@heads.rule
+def shape_cast_of_unit_row(x: Value, shape: Ints) -> Rewrite:
+    """Dropping a row axis of extent 1 is putting it first."""
+    return rewrite(shape_cast(x, shape), to=shape_cast(_heads_first(x), shape)).when(
+        useful_unit_row=(x.shape[-2] == 1) & (x.shape[-3] > 1) & (shape == flat(x.shape))
+    )

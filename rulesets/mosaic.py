@@ -1,7 +1,18 @@
 """The terms and shape arithmetic that the families of TPU rules share."""
 
-from eqsat.egraph.expressions import Condition, Int, IntLike, Ints, IntsLike, TextLike, count_up, integer, ints, text
-from eqsat.egraph.expressions import primitive
+from eqsat.egraph.expressions import (
+    Condition,
+    Int,
+    IntLike,
+    Ints,
+    IntsLike,
+    TextLike,
+    count_up,
+    integer,
+    ints,
+    primitive,
+    text,
+)
 from eqsat.egraph.terms import Value, Window, reduced, slice_, term, width
 from eqsat.ir import ops
 from eqsat.rulesets.shapes import repeated

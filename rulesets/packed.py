@@ -205,7 +205,10 @@ def bf16_is_top_of_f32(word: Value, shape: Ints) -> Iterator[Rewrite]:
     """Widening a half of a word only puts its bits on top."""
     for half, top in [
         (word, apply("shli", word, constant_like(word, 16))),
-        (apply("shrui", word, constant("vector", "i32", shape, 16)), apply("andi", word, constant_like(word, -(2**16) % 2**WORD))),
+        (
+            apply("shrui", word, constant("vector", "i32", shape, 16)),
+            apply("andi", word, constant_like(word, -(2**16) % 2**WORD)),
+        ),
     ]:
         lhs = cast("extf", cast("bitcast", cast("trunci", half, "i16"), "bf16"), "f32")
         yield rewrite(lhs, to=cast("bitcast", top, "f32")).when(is_word=word.element == "i32")

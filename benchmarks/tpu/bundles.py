@@ -85,7 +85,9 @@ def unit_usage():
     usage = {}
     for report in kernel_reports():
         kernel = re.sub(r"-\d+-schedule-analysis.*", "", report.name)
-        [path] = (p for p in report.parent.glob("*final_hlo-static-per-bundle-utilization.txt") if p.name.startswith(kernel))
+        [path] = (
+            p for p in report.parent.glob("*final_hlo-static-per-bundle-utilization.txt") if p.name.startswith(kernel)
+        )
         _, names, slots, _, *bundles = path.read_text().strip().splitlines()
         used = map(sum, zip(*(map(int, bundle.split()) for bundle in bundles)))
         for name, count, width in zip(names.split(", "), used, slots.split()):

@@ -165,7 +165,9 @@ def _spell(form: Form) -> Recipe | None:
         case ops.Bitcast(_, axis) if axis == rank - 3:
             return composites.regroup(form.operands[0], form.result)
         case ops.SplitLanes():
-            return lambda builder, operands: [composites.split_lanes(builder, operands[0], form.operands[0], form.result)]
+            return lambda builder, operands: [
+                composites.split_lanes(builder, operands[0], form.operands[0], form.result)
+            ]
         case ops.JoinLanes():
             return lambda builder, operands: [composites.join_lanes(builder, operands[0], form.operands[0])]
         case ops.Tile(multiples):

@@ -138,7 +138,9 @@ def _live_shares(block: Block) -> dict[Op, float]:
             part = moves.touched(op.results[0].type, op.kind.starts) / whole
             sliced.setdefault(op.operands[0], {})[op.kind] = share * part
             continue
-        passes_on = isinstance(op.kind, ops.Elementwise | ops.Transpose | ops.ShapeCast | ops.SplitLanes | ops.JoinLanes)
+        passes_on = isinstance(
+            op.kind, ops.Elementwise | ops.Transpose | ops.ShapeCast | ops.SplitLanes | ops.JoinLanes
+        )
         for operand in op.operands:
             read[operand] = max(read.get(operand, 0), share if passes_on else 1)
         for inner in (inner for body in op.blocks for inner in body.walk()):

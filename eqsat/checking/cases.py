@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from eqsat.checking import comparison, inputs, printing
+from eqsat.checking import comparison, exhaustion, inputs, printing
 from eqsat.checking.comparison import Standard
 from eqsat.checking.firing import Case
 from eqsat.checking.running import Output, Runner
 from eqsat.checking.trees import function_of, walk
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Lanes, Undefined
+from eqsat.interpret.values import moved
 from eqsat.ir import IllTyped, Op, ops
 from eqsat.ir.elements import family
 
@@ -93,18 +94,28 @@ class Trial:
     def on(self, drawn: list[Lanes]) -> CounterExample | None:
         with_memory = self.case.instance.root.is_state
         try:
-            before = Runner().call(self.functions[0], drawn, with_memory)
+            before = Runner().outputs(self.functions[0], drawn, with_memory)
         except Undefined:
             return None
         self.runs += 1
         try:
-            after = Runner().call(self.functions[1], drawn, with_memory)
+            after = Runner().outputs(self.functions[1], drawn, with_memory)
         except Undefined as error:
             return CounterExample(
                 f"only the right side is undefined: {error}", self.case, self.functions, drawn, [before]
             )
         reason = comparison.first_difference(before, after, self.standard, self._scale(drawn))
         return CounterExample(reason, self.case, self.functions, drawn, [before, after]) if reason else None
+
+    def on_all_values(self) -> CounterExample | None:
+        """For a case that has an `exhaustion.signature`."""
+        values = exhaustion.differing_values(self.functions, self.standard, self.premises, self.with_poison)
+        if values is None:
+            return None
+        shapes = [tuple(max(extent, 1) for extent in tree.type.shape) for tree in self.case.instance.arguments]
+        return self.on(
+            [moved(functools.partial(np.full, shape), each) for shape, each in zip(shapes, values, strict=True)]
+        )
 
     def _scale(self, drawn: list[Lanes]) -> float:
         """A sum can cancel, and its rounding error is then that of its terms."""

@@ -1,16 +1,18 @@
 """Evaluates every node of an e-graph on one input, and holds it against the other members of its class."""
 
-import math
 from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from eqsat.checking.comparison import Standard, difference
-from eqsat.checking.running import Runner, contents
+from eqsat.checking.inputs import numbers_of
+from eqsat.checking.running import Runner, Setting, contents
 from eqsat.egraph import schema
 from eqsat.egraph.premises import Premise
-from eqsat.egraph.rules import RuleSet
-from eqsat.egraph.snapshot import Firing, Node, Scope, Snapshot
+from eqsat.egraph.rules import Rule, RuleSet
+from eqsat.egraph.snapshot import Firing, Node, Snapshot
 from eqsat.interpret import Buffer, CannotRun, Lanes, Undefined
 from eqsat.interpret.values import Runtime
 from eqsat.ir import Block, IllTyped, Op, Value, ops
@@ -29,6 +31,10 @@ class Mismatch(NamedTuple):
         return f"{self.node.kind}: {self.reason}"
 
 
+def premises_of(rule: Rule) -> list[Premise]:
+    return [Premise.of(each.assumption) for each in rule.rewrites if each.assumption]
+
+
 def _inputs(node: Node) -> tuple[int, ...]:
     return node.operands if node.state is None else (node.state, *node.operands)
 
@@ -36,19 +42,21 @@ def _inputs(node: Node) -> tuple[int, ...]:
 class _Recorder(Runner):
     """Notes, for each run of a block, what the classes of its own ops held."""
 
-    def __init__(self, snapshot: Snapshot, premises: Sequence[Premise], extent: int, deadline: float) -> None:
-        super().__init__(premises, extent, deadline)
-        self._scopes = {scope.block: scope for scope in snapshot.scopes}
+    def __init__(self, snapshot: Snapshot, setting: Setting) -> None:
+        super().__init__(setting)
         self._placed = {placed.op: placed for scope in snapshot.scopes for placed in scope.placed}
+        # A combiner is run on whole rows at once, so its values do not have their classes' types.
+        combiners = {block for op in self._placed if isinstance(op.kind, ops.Combining) for block in op.blocks}
+        self._scopes = {scope.block: scope for scope in snapshot.scopes if scope.block not in combiners}
         self._runs: Counter[Block] = Counter()
         self._open: list[int | None] = []
         self.frames: list[tuple[int | None, list[tuple[int, Node, Any]]]] = []  # each with its parent's number
 
     def run(self, block: Block, arguments: Sequence[Runtime]) -> list[Runtime]:
-        scope: Scope = self._scopes[block]
+        scope = self._scopes.get(block)  # a callee has none
         self._runs[block] += 1
-        is_noted = self._runs[block] <= _FRAMES_PER_SCOPE and None not in self._open
-        if is_noted:
+        is_noted = scope and self._runs[block] <= _FRAMES_PER_SCOPE and None not in self._open
+        if scope and is_noted:
             given = zip((scope.entry, *scope.arguments), (self.memory, *arguments), strict=True)
             leaves = [(eclass, Node(schema.Argument(at), ()), value) for at, (eclass, value) in enumerate(given, -1)]
             self.frames.append((self._open[-1] if self._open else None, leaves))
@@ -70,7 +78,7 @@ class _Recorder(Runner):
 class Evaluation:
     """One run of `function`, which is in the e-graph, extended to every node that can be reached from it.
 
-    `premises` are those that the inputs meet. A refinement under any other assumption is not compared.
+    The setting's premises are those that the inputs meet. A refinement under any other assumption is not compared.
     """
 
     def __init__(
@@ -79,13 +87,13 @@ class Evaluation:
         rules: RuleSet,
         function: Op,
         drawn: Sequence[Lanes],
-        premises: Sequence[Premise] = (),
-        extent: int = 2,
-        deadline: float = math.inf,
+        setting: Setting | None = None,
     ) -> None:
-        self.snapshot, self.rules, self.premises = snapshot, rules, premises
-        self.machine = _Recorder(snapshot, premises, extent, deadline)
-        self.outputs = self.machine.call(function, drawn)
+        setting = setting or Setting()
+        self.snapshot, self.rules, self.premises = snapshot, rules, setting.premises
+        self.machine = _Recorder(snapshot, setting)
+        self.outputs = self.machine.outputs(function, drawn)
+        self.unmet: set[str] = set()  # the rules whose assumptions this input was found not to meet
         self.mismatches: list[Mismatch] = []
         self.compared = 0
         self._users: defaultdict[int, list[tuple[int, Node]]] = defaultdict(list)
@@ -124,7 +132,7 @@ class Evaluation:
                     enter(eclass, node, value)
 
     def _standard_for(self, rule: str) -> Standard | None:
-        assumed = [Premise.of(each.assumption) for each in self.rules[rule].rewrites if each.assumption]
+        assumed = premises_of(self.rules[rule])
         is_met = all(premise in self.premises for premise in assumed)
         return Standard(one_way=True, rounds=any(premise.rounds for premise in assumed)) if is_met else None
 
@@ -202,7 +210,22 @@ class Evaluation:
             is_defined = old is not None and self._fill(made, known) and root in known
         except IllTyped as error:
             return f"the right side is ill-typed: {error}"
-        return f"its value {reason}" if is_defined and (reason := self._difference(old, known[root], standard)) else ""
+        reason = self._difference(old, known[root], standard) if is_defined else ""
+        if reason and standard.one_way and not self._meets_premises(firing, frame):
+            self.unmet.add(firing.rule)
+            return ""
+        return reason and f"its value {reason}"
+
+    def _meets_premises(self, firing: Firing, frame: Frame) -> bool:
+        """Inputs that meet a premise can lead to operands that do not, as through the logarithm of a negative."""
+        operands = {each for _, node in firing.matched for each in node.operands}
+        operands -= {eclass for eclass, _ in firing.matched[:-1]}
+        return all(
+            np.all(premise.allows(numbers_of(frame[eclass].data), self.snapshot.types[eclass].element))
+            for premise in premises_of(self.rules[firing.rule])
+            for eclass in operands
+            if isinstance(frame.get(eclass), Lanes)
+        )
 
     def _fill(self, nodes: Iterable[tuple[int, Node]], known: MutableMapping[int, Any]) -> bool:
         for eclass, node in nodes:

@@ -95,10 +95,10 @@ class Pattern:
 
 
 class Grower:
-    """One attempt. `first_shape`, if given, is the first shape that is free to choose."""
+    """One attempt."""
 
-    def __init__(self, pattern: Pattern, random: Random, replayed: Tape, first_shape: Shape | None = None) -> None:
-        self.pattern, self.first_shape = pattern, first_shape
+    def __init__(self, pattern: Pattern, random: Random, replayed: Tape) -> None:
+        self.pattern = pattern
         self.bound: dict[int, Any] = {}
         self.tape: Tape = {}
         self.choices = functools.cache(lambda key: Choices(random, replayed, self.tape, pattern.owners[key]))
@@ -174,9 +174,6 @@ class Grower:
     def shape(self, choices: Choices, container: str, least_rank: int = 0) -> Shape:
         if container == "scalar":
             return ()
-        if self.first_shape is not None:
-            shape, self.first_shape = self.first_shape, None
-            return shape
         rank = max(choices.pick((1, 1, 2, 2, 2, 0, 3, 3, 3, 4, 5)), least_rank)
         extents = (1, 2, 2, 1, 3, 4, 4, 5, 6, 8) if rank < 3 else (1, 2, 2, 1, 3, 4) if rank < 5 else (1, 2)
         shape = tuple([choices.pick(extents) for _ in range(rank)])

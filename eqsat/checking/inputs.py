@@ -8,7 +8,7 @@ import numpy as np
 
 from eqsat.egraph.premises import Premise
 from eqsat.interpret.values import CannotRun, Lanes
-from eqsat.ir import Shape, Type
+from eqsat.ir import Shape, Type, ops
 from eqsat.ir.elements import ELEMENTS, Array, bits_of, family, from_bits, to_bits, width
 
 # "distinct" tells every lane apart, "tame" is for programs that the others leave undefined.
@@ -98,8 +98,13 @@ def draw_arguments(
     mood: str,
     premises: Sequence[Premise] = (),
     extents: Sequence[int] = (1, 2, 3),
+    reach: int = 251,
 ) -> list[Lanes]:
-    """One input for each type. Unknown extents come from `extents`. Two buffers may be given the very same Lanes."""
+    """One input for each type. Unknown extents come from `extents`. Two buffers may be given the very same Lanes.
+
+    For pointers, it is the `reach` or more elements that they point into.
+    """
+    types = [_pointed_into(type, reach) if ops.pointee(type.element) else type for type in types]
     unknown = sorted({extent for type in types for extent in type.shape if extent < 0})
     actual = {name: extents[generator.integers(len(extents))] for name in unknown}
     drawn: list[Lanes] = []
@@ -124,3 +129,7 @@ def draw_arguments(
 def _may_be_an_address(type: Type) -> bool:
     """Or a shift: a lone integer is mostly of use only when it is small."""
     return type.shape in ((), (1,)) and type.container != "vector" and type.element in ("index", "i32", "i8")
+
+
+def _pointed_into(pointers: Type, reach: int) -> Type:
+    return Type("memref", ops.pointee(pointers.element), (reach + 2 * pointers.size,))

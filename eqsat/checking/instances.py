@@ -3,7 +3,7 @@
 import importlib
 import itertools
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
@@ -15,9 +15,8 @@ from eqsat.checking.trees import Tree, arguments_of, function_of, walk
 from eqsat.egraph.expressions import Expr
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.terms import Value
-from eqsat.ir import IllTyped, Op, Shape
+from eqsat.ir import IllTyped, Op
 
-SMALL_SHAPES = [shape for rank in range(4) for shape in itertools.product((1, 2, 3), repeat=rank)]
 _POOL = 12
 
 for _module in pkgutil.iter_modules(checking.__path__):
@@ -29,6 +28,7 @@ class Instance(NamedTuple):
     root: Tree
     arguments: list[Tree]
     function: Op  # with the terms that the rule wants beside its left side
+    want: Want
     tape: Tape
     misses: int  # how many goals it does not meet
 
@@ -39,10 +39,8 @@ class Instance(NamedTuple):
 
 
 class Search:
-    """`against` is a condition that instances should fail."""
-
-    def __init__(self, rewrite: Rewrite, random: Random, against: Expr | None = None) -> None:
-        self.pattern, self.random, self.against = Pattern(rewrite), random, against
+    def __init__(self, rewrite: Rewrite, random: Random) -> None:
+        self.pattern, self.random = Pattern(rewrite), random
         made = subexpressions([] if rewrite.rhs is None else [rewrite.rhs])
         terms = [each for each in made if isinstance(each, Value) and each.key not in self.pattern.owners]
         self._columns = [column for term in terms for column in term.arguments if not isinstance(column, Value)]
@@ -50,16 +48,16 @@ class Search:
         self._seen: set[tuple[object, ...]] = set()
         self._fresh_attempts = self._fresh_successes = 0
 
-    def attempt(self, tape: Tape, first_shape: Shape | None = None) -> Instance | None:
-        rewrite, grower = self.pattern.rewrite, Grower(self.pattern, self.random, tape, first_shape)
+    def attempt(self, tape: Tape, want: Want) -> Instance | None:
+        rewrite, grower = self.pattern.rewrite, Grower(self.pattern, self.random, tape)
         try:
-            root = grower.grow(rewrite.lhs, Want())
+            root = grower.grow(rewrite.lhs, want)
             beside = [grower.grow(term, Want()) for term in rewrite.given]
             arguments = arguments_of([root, *beside])
             function = function_of("before", arguments, root, beside)
         except IllTyped:
             return None
-        return Instance(root, arguments, function, grower.tape, self._misses(grower.bound))
+        return Instance(root, arguments, function, want, grower.tape, self._misses(grower.bound))
 
     def _misses(self, bound: dict[int, Any]) -> int:
         memo: dict[int, Any] = {}
@@ -73,21 +71,21 @@ class Search:
                 return True
 
         misses = sum(not value(guard) for guard in self.pattern.guards)
-        misses += self.against is not None and bool(value(self.against))
         return misses or any(value(column) is None for column in self._columns)
 
-    def on_small_shapes(self, attempts: int) -> Iterator[Instance]:
-        """Up to `attempts` instances that start from each small shape."""
-        for shape, _ in itertools.product(SMALL_SHAPES, range(attempts)):
-            if (found := self.attempt({}, shape)) and self._is_new(found):
-                yield found
+    def for_each(self, wants: Iterable[Want], count: int) -> Iterator[Instance]:
+        """Up to `count` instances for each of these types of the root."""
+        for want in wants:
+            attempts = (self.attempt({}, want) for _ in range(4 * count))
+            yield from itertools.islice((found for found in attempts if found and self._is_new(found)), count)
 
     def at_random(self, attempts: int) -> Iterator[Instance]:
         for _ in range(attempts):
             # Varying an earlier attempt gives a less different instance, so it is for guards that are hard to meet.
             is_easy = self._fresh_successes * 4 > self._fresh_attempts
             is_fresh = not self._closest or self.random.random() < (0.9 if is_easy else 0.25)
-            found = self.attempt({} if is_fresh else self._varied(self.random.choice(self._closest).tape))
+            parent = None if is_fresh else self.random.choice(self._closest)
+            found = self.attempt(self._varied(parent.tape), parent.want) if parent else self.attempt({}, Want())
             self._fresh_attempts += is_fresh
             if found and self._is_new(found):
                 self._fresh_successes += is_fresh
@@ -111,5 +109,5 @@ class Search:
         for _ in range(count):
             share, factor = self.random.choice((0.05, 0.15, 0.4)), self.random.choice((0, 0, 0.5))
             tape = {place: n * factor if self.random.random() < share else n for place, n in instance.tape.items()}
-            if (found := self.attempt(tape)) and not found.misses:
+            if (found := self.attempt(tape, self.random.choice((instance.want, Want())))) and not found.misses:
                 yield found

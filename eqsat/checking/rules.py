@@ -8,20 +8,23 @@ from random import Random
 
 import numpy as np
 
-from eqsat.checking import printing
+from eqsat.checking import exhaustion, printing
 from eqsat.checking.cases import CounterExample, Trial
 from eqsat.checking.firing import Case, fire
+from eqsat.checking.growing import Want, subexpressions
 from eqsat.checking.instances import Instance, Search
 from eqsat.egraph.compiler import compile_rewrite
-from eqsat.egraph.expressions import Expr
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, Rule
+from eqsat.egraph.terms import Value
 from eqsat.interpret import CannotRun
-from eqsat.ir import EqsatError
+from eqsat.ir import EqsatError, ops
 
 _ATTEMPTS_PER_INSTANCE = 12
 _LAST_RESORT = 6000  # further attempts before a rewrite is said never to fire
 _SHRINKING_ROUNDS = 8
+_SMALL_SHAPES = [shape for rank in range(4) for shape in itertools.product((1, 2, 3), repeat=rank)]
+_NARROW_ELEMENTS = ("i1", "i4", "i8", "f4E2M1FN", "f8E4M3FN", "f8E5M2")
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,15 @@ class RuleReport:
 
 
 class RewriteCheck:
-    """`against` steers the search towards instances that fail that condition."""
-
-    def __init__(self, rule: Rule, rewrite: Rewrite, seed: int, against: Expr | None = None) -> None:
+    def __init__(self, rule: Rule, rewrite: Rewrite, seed: int) -> None:
         compile_rewrite(rewrite, rule.name)  # a malformed rule is an error before anything is drawn
         self.rule, self.rewrite = rule, rewrite
         self.premise = Premise.of(rewrite.assumption) if rewrite.assumption else None
-        self.search = Search(rewrite, Random(f"{rule.name} {seed}"), against)
+        self.search = Search(rewrite, Random(f"{rule.name} {seed}"))
         self.generator = np.random.default_rng(self.search.random.getrandbits(64))
         self.cases: list[Case] = []
         self.checked = 0
+        self._exhausted: set[object] = set()
 
     def trial(self, case: Case, assuming: bool = True) -> Trial:
         # Mosaic has no poison, and packing would spread it over a word.
@@ -67,7 +69,7 @@ class RewriteCheck:
 
     def refute(self, count: int) -> CounterExample | None:
         """Tries about `count` instances."""
-        small = self.search.on_small_shapes(count // 100)
+        small = self.search.for_each(_systematic(self.rewrite), 1 + count // 100)
         drawn = itertools.islice(self.search.at_random(count * _ATTEMPTS_PER_INSTANCE), count)
         found = self._refute_among(self._fire(itertools.chain(small, drawn)))
         for _ in range(4):
@@ -81,6 +83,10 @@ class RewriteCheck:
         for case in cases:
             trial = self.trial(case)
             found = trial.refute(self.generator)
+            signature = exhaustion.signature(trial.functions)
+            if not found and signature and signature not in self._exhausted:
+                self._exhausted.add(signature)
+                found = trial.on_all_values()
             self.checked += trial.runs > 0
             if found:
                 return found
@@ -98,6 +104,15 @@ class RewriteCheck:
             candidates = (trial.refute(self.generator, repeats=6) for trial in trials if _complexity(trial) < limit)
             found = next((each for each in candidates if each and bool(each._inputs) >= bool(found._inputs)), found)
         return self.trial(found._case).plainer(found)
+
+
+def _systematic(rewrite: Rewrite) -> list[Want]:
+    """Every small shape for a rule that only moves elements, and every narrow type for one that only computes."""
+    kinds = {each.kind for each in subexpressions([rewrite.lhs]) if isinstance(each, Value) and each.kind}
+    if all(kind.__module__ == ops.Transpose.__module__ for kind in kinds):
+        return [Want(element="i32", shape=shape) for shape in _SMALL_SHAPES]
+    is_scalar = all(issubclass(kind, ops.Elementwise | ops.Constant) for kind in kinds)
+    return [Want(element=element) for element in _NARROW_ELEMENTS] if is_scalar else []
 
 
 def _complexity(trial: Trial) -> tuple[object, ...]:

@@ -3,16 +3,17 @@
 import hashlib
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from eqsat.checking import inputs
+from eqsat.checking.wrapping import WrappingSpace
 from eqsat.egraph.premises import Premise
-from eqsat.interpret import Buffer, CannotRun, Lanes, Machine
+from eqsat.interpret import Buffer, CannotRun, Lanes, Machine, triton
 from eqsat.interpret.values import Runtime
-from eqsat.ir import Block, Op, Type, ops
+from eqsat.ir import Block, EqsatError, Op, Type, ops
 from eqsat.ir.elements import family
 
 type Memory = dict[int, Lanes]  # never changed, only replaced, so that holding one costs nothing
@@ -20,12 +21,22 @@ type Memory = dict[int, Lanes]  # never changed, only replaced, so that holding 
 
 class Output(NamedTuple):
     name: str
-    type: Type
     lanes: Lanes
 
 
-class OutOfTime(CannotRun):
+class OutOfTime(EqsatError):
     pass
+
+
+class Setting(NamedTuple):
+    """What a run needs besides its arguments. Two runs that are to be compared have the same."""
+
+    premises: Sequence[Premise] = ()  # that stand-ins keep to
+    extent: int = 2  # of a stand-in's unknown axes
+    program_id: tuple[int, int, int] = (1, 0, 1)
+    functions: Mapping[str, Op] | None = None
+    deadline: float = math.inf
+    earlier: Sequence[Lanes] = ()  # the values that a piece of a large function takes from the pieces before it
 
 
 def contents(value: Runtime) -> Lanes:
@@ -37,9 +48,11 @@ class Runner(Machine):
     has its operands noted as outputs, overwrites the buffers among them, and runs each of its regions once.
     """
 
-    def __init__(self, premises: Sequence[Premise] = (), extent: int = 2, deadline: float = math.inf) -> None:
-        super().__init__()
-        self.premises, self.extent, self.deadline = premises, extent, deadline
+    def __init__(self, setting: Setting | None = None) -> None:
+        self.setting = setting or Setting()
+        super().__init__(self.setting.functions)
+        self.addresses = self._space = WrappingSpace()
+        self.grid, self.program_id = (3, 2, 2), self.setting.program_id
         self.memory: Memory = {}
         self.effects: list[Output] = []
         self.stood_in: set[str] = set()
@@ -58,44 +71,54 @@ class Runner(Machine):
         self.memory = memory
         return self._buffers[key].read()
 
-    def call(self, function: Op, drawn: Sequence[Lanes], with_memory: bool = True) -> list[Output]:
+    def _argument(self, key: int, type: Type, lanes: Lanes) -> Runtime:
+        if ops.pointee(type.element):
+            return self._space.pointers(self.buffer(key, lanes), type.shape)
+        return self.buffer(key, lanes) if type.container == "memref" else lanes
+
+    def outputs(self, function: Op, drawn: Sequence[Lanes], with_memory: bool = True) -> list[Output]:
         """What unmodelled effects saw, the results, then what each buffer holds. Raises Undefined or CannotRun."""
-        body, *others = function.blocks
-        if others:
-            raise CannotRun("it branches between blocks")
-        arguments = [
-            self.buffer(id(lanes), lanes) if parameter.type.container == "memref" else lanes
-            for parameter, lanes in zip(body.arguments, drawn, strict=True)
-        ]
-        results = zip(body.ops[-1].operands, self.run(body, arguments), strict=False)
-        outputs = [Output(f"result {at}", value.type, contents(result)) for at, (value, result) in enumerate(results)]
-        for at, (parameter, argument) in enumerate(zip(body.arguments, arguments, strict=True)):
-            if with_memory and isinstance(argument, Buffer):
-                outputs.append(Output(f"%arg{at} afterwards", parameter.type, argument.read()))
+        types = [parameter.type for parameter in function.blocks[0].arguments]
+        results = self.call(function, [self._argument(id(x), type, x) for type, x in zip(types, drawn, strict=True)])
+        outputs = [Output(f"result {at}", contents(result)) for at, result in enumerate(results)]
+        for at, lanes in enumerate(drawn):
+            if with_memory and id(lanes) in self._buffers:
+                outputs.append(Output(f"%arg{at} afterwards", self._buffers[id(lanes)].read()))
         return self.effects + outputs
 
     def run(self, block: Block, arguments: Sequence[Runtime]) -> list[Runtime]:
         self.values.update(zip(block.arguments, arguments, strict=True))
         for op in block.ops:
-            if time.monotonic() > self.deadline:
+            if time.monotonic() > self.setting.deadline:
                 raise OutOfTime("it takes too long in the interpreter")
             operands = [self.values[operand] for operand in op.operands]
-            if isinstance(op.kind, ops.Return | ops.Yield | ops.Condition):
+            if isinstance(op.kind, ops.Return | ops.Yield | ops.Condition | ops.Jump):
                 return operands
             self.values.update(zip(op.results, self.step(op, operands), strict=True))
         return []
 
     def step(self, op: Op, operands: list[Runtime]) -> Sequence[Runtime]:
-        if isinstance(op.kind, ops.Opaque):
-            return self._pure_stand_in(op, op.kind, operands)
-        if isinstance(op.kind, ops.Effect):
-            return self._effect_stand_in(op, op.kind.op_name, operands)
+        match op.kind:
+            case ops.Opaque(name, key):
+                # A key that is a position in the text does not survive rewriting.
+                return self._pure_stand_in(op, name, "" if key.startswith("#") else key, operands)
+            case ops.Intrinsic(name, settings) as kind if not triton.can_run(kind):
+                return self._pure_stand_in(op, name, settings, operands)
+            case ops.Effect(name):
+                return self._effect_stand_in(op, name, operands)
+            case ops.Call(callee) if callee not in self.functions:
+                return self._effect_stand_in(op, f"@{callee}", operands)
+            case ops.Module():
+                earlier = zip(op.blocks[0].arguments, self.setting.earlier, strict=True)
+                self.run(
+                    op.blocks[0], [self.buffer(id(x), x) if v.type.container == "memref" else x for v, x in earlier]
+                )
+                return []
         return super().step(op, operands)
 
-    def _pure_stand_in(self, op: Op, kind: ops.Opaque, operands: list[Runtime]) -> list[Runtime]:
-        self.stood_in.add(kind.op_name)
-        # A key that is a position in the text does not survive rewriting.
-        digest = hashlib.blake2b(f"{kind.op_name} {'' if kind.key.startswith('#') else kind.key}".encode())
+    def _pure_stand_in(self, op: Op, name: str, key: str, operands: list[Runtime]) -> list[Runtime]:
+        self.stood_in.add(name)
+        digest = hashlib.blake2b(f"{name} {key}".encode())
         values = [
             (each, value.type) for each, value in zip(operands, op.operands, strict=True) if isinstance(each, Lanes)
         ]
@@ -111,7 +134,7 @@ class Runner(Machine):
         seed = self._effect_count << 16
         for at, (value, operand) in enumerate(zip(op.operands, operands, strict=True)):
             seen = contents(operand)
-            self.effects.append(Output(f"operand {at} of {name}", value.type, seen))
+            self.effects.append(Output(f"operand {at} of {name}", seen))
             if isinstance(operand, Buffer):
                 operand.write(self._random(seed + at, value.type.with_shape(seen.data.shape)))
         for at, region in enumerate(op.regions, 1):
@@ -122,15 +145,14 @@ class Runner(Machine):
         return self._made_up(seed + 128, [result.type for result in op.results])
 
     def _random(self, seed: int, type: Type) -> Lanes:
-        [lanes] = inputs.draw_arguments(np.random.default_rng(seed), [type], "tame", self.premises, [self.extent])
+        [lanes] = inputs.draw_arguments(
+            np.random.default_rng(seed), [type], "tame", self.setting.premises, [self.setting.extent]
+        )
         return lanes
 
     def _made_up(self, seed: int, types: list[Type], is_poison: bool = False) -> list[Runtime]:
         drawn = [Lanes.of(self._random(seed + at, type).data, is_poison) for at, type in enumerate(types)]
-        return [
-            self.buffer(-seed - at, lanes) if type.container == "memref" else lanes
-            for at, (type, lanes) in enumerate(zip(types, drawn, strict=True))
-        ]
+        return [self._argument(-seed - at, type, drawn[at]) for at, type in enumerate(types)]
 
 
 class NanBlindRunner(Runner):

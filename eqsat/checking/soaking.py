@@ -56,7 +56,7 @@ class Soak:
                 drawn = inputs.draw_arguments(generator, [each.type for each in body.arguments], mood)
                 runner = Runner()
                 try:
-                    runner.call(function, drawn)
+                    runner.outputs(function, drawn)
                 except Undefined:
                     continue
                 if has_poison or not any(
@@ -112,17 +112,17 @@ class Soak:
         self.counts.update(
             f"e-graphs with an unmodelled {name}" for name in evaluation.machine.stood_in - {"tosa.const_shape"}
         )
-        reason = comparison.first_difference(Runner().call(made, drawn), expected, Standard())
+        reason = comparison.first_difference(Runner().outputs(made, drawn), expected, Standard())
         if reason and not evaluation.machine.stood_in:
             return f"after writing and reading, {reason}"
         for target in targets:
             result = saturation.extract(target)
             if result.cost_after > result.cost_before:
                 return f"for {target}, the cost rose from {result.cost_before} to {result.cost_after}"
-            outputs = Runner().call(mlir.read(result.mlir).functions["main"], drawn)
+            outputs = Runner().outputs(mlir.read(result.mlir).functions["main"], drawn)
             self.counts.update(["extractions under an assumption" if result.assumptions else "extractions compared"])
             if not result.assumptions and comparison.first_difference(expected, outputs, Standard(one_way=True)):
-                promised = NanBlindRunner().call(function, drawn)
+                promised = NanBlindRunner().outputs(function, drawn)
                 if reason := comparison.first_difference(promised, outputs, Standard(one_way=True)):
                     return f"for {target}, {reason}"
         return ""

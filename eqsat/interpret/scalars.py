@@ -182,20 +182,18 @@ def apply(operation: str, operands: list[Lanes], source: str, element: str) -> L
     poison = reduce(operator.or_, (operand.poison for operand in operands))
     if name == "bitcast":
         return Lanes.of(from_bits(to_bits(arrays[0], source), element), poison)
-    if properties(name).may_trap:
-        _check_division(name, operands, source)
+    if properties(name).may_trap and trapping_lanes(name, operands, source).any():
+        raise Undefined(f"{name} divides by zero or overflows")
     with np.errstate(all="ignore"):
         result = (_on_floats if family(source) == "float" else _on_integers)(name, modifiers, arrays, source, element)
     return Lanes.of(result.data, result.poison | poison)
 
 
-def _check_division(name: str, operands: list[Lanes], element: str) -> None:
+def trapping_lanes(name: str, operands: list[Lanes], element: str) -> Array:
+    """Where a division is undefined. Poison may be any value, so it traps wherever some value would."""
     dividend, divisor = (_integers(each.data, element, True, np.int64).reshape(each.data.shape) for each in operands)
-    overflows = (
-        name.endswith("si") & (divisor == -1) & ((dividend == -(2 ** (width(element) - 1))) | operands[0].poison)
-    )
-    if np.any((divisor == 0) | operands[1].poison | overflows):
-        raise Undefined(f"{name} divides by zero or overflows")
+    may_be_least = (dividend == -(2 ** (width(element) - 1))) | operands[0].poison
+    return np.asarray((divisor == 0) | operands[1].poison | (name.endswith("si") & (divisor == -1) & may_be_least))
 
 
 def _on_floats(name: str, modifiers: list[str], arrays: list[Array], source: str, element: str) -> Lanes:

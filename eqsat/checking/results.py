@@ -1,0 +1,153 @@
+"""Runs a result and its input side by side, and names the rule at fault if they differ."""
+
+import itertools
+import math
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eqsat import mlir
+from eqsat.checking import comparison, inputs
+from eqsat.checking.comparison import Standard
+from eqsat.checking.egraphs import Evaluation, premises_of
+from eqsat.checking.running import NanBlindRunner, OutOfTime, Runner, Setting, contents
+from eqsat.egraph.premises import Premise
+from eqsat.interpret import CannotRun, Lanes, Undefined
+from eqsat.ir import Block, Op, Program, ops
+
+if TYPE_CHECKING:
+    from eqsat.result import Result, Round
+
+_MOODS = ("tame", "biting", "distinct", "poison", "biting", "nonzero", "tame", "tame")
+_MAX_ELEMENTS = 2**27  # of all the values in one function, which the interpreter keeps
+_REACH = 65521  # elements behind each pointer; a prime, so that strides do not fall on each other
+_POSITIVE = Premise("positive", lambda numbers, element: np.asarray(numbers >= 0))
+_SILENT = {"tosa.const_shape"}
+
+
+@dataclass
+class CheckReport:
+    """What `Result.check` found. It is true unless some function gave a different result."""
+
+    mismatches: list[str] = field(default_factory=list)
+    agreed: list[str] = field(default_factory=list)
+    not_run: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return not self.mismatches
+
+    def __str__(self) -> str:
+        return "\n".join([*self.mismatches, *self.agreed, *self.not_run]) or "nothing changed, so nothing was run"
+
+    __repr__ = __str__
+
+
+class _Inconclusive(Exception):
+    """This input shows nothing either way."""
+
+
+def check_result(result: "Result", *, seed: int = 0, seconds: float = 20) -> CheckReport:
+    """Compares each function that changed with the one read back from `result.mlir`, for up to `seconds` each."""
+    before, after = result._saturation.program, mlir.read(result.mlir)
+    report = CheckReport()
+    for old, new, written in zip(before.units(), result.program.units(), after.units(), strict=True):
+        if old is new:
+            continue
+        if len(old.ops) != 1 or not isinstance(old.ops[0].kind, ops.Function):
+            report.not_run.append(f"{old.name}: not checked: it is not a function")
+        else:
+            _FunctionCheck(result, before, after, old, written).run(report, np.random.default_rng(seed), seconds)
+    return report
+
+
+class _FunctionCheck:
+    def __init__(self, result: "Result", before: Program, after: Program, old: Block, new: Block) -> None:
+        self.saturation, self.before, self.after = result._saturation, before, after
+        self.name, self.old, self.new = f"@{old.name}", old.ops[0], new.ops[0]
+        own = {piece for unit, cut in self.saturation._cuts if unit.ops[0] is self.old for piece in cut}
+        self.histories = [rounds for rounds in result._histories if rounds[0].saturated.unit in own]
+        used = {use.rule for rounds in self.histories for each in rounds for use in each.extracted.refinements}
+        self.premises = [premise for name in sorted(used) for premise in premises_of(self.saturation.rules[name])]
+        self.standard = Standard(one_way=True, rounds=any(premise.rounds for premise in self.premises))
+        self.stood_in: set[str] = set()
+
+    def run(self, report: CheckReport, generator: np.random.Generator, seconds: float) -> None:
+        values = [*self.old.blocks[0].arguments, *(each for op in self.old.blocks[0].walk() for each in op.results)]
+        size = sum(abs(value.type.size) for value in values)
+        if size > _MAX_ELEMENTS:
+            report.not_run.append(f"{self.name}: not checked: its {size:,} elements are too many for the interpreter")
+            return
+        deadline, agreed, obstacle = time.monotonic() + seconds, 0, ""
+        for turn, mood in enumerate(_MOODS):
+            if mood == "poison" and "tpu" in self.before.dialects:  # Mosaic has none
+                continue
+            premises = [*self.premises, _POSITIVE] if self.premises and turn % 2 else self.premises
+            setting = Setting(premises, (2, 1, 3)[turn % 3], (turn % 3, 0, turn // 4), self.before.functions, deadline)
+            try:
+                mismatch = self._compare(self._draw(generator, mood, setting), setting)
+            except (Undefined, _Inconclusive) as error:
+                obstacle = f"on the inputs tried, {error}"
+                continue
+            except (CannotRun, OutOfTime) as error:
+                obstacle = str(error)
+                break
+            if mismatch:
+                report.mismatches.append(f"{self.name}: {mismatch}")
+                return
+            agreed += 1
+        if not agreed:
+            report.not_run.append(f"{self.name}: not checked: {obstacle}")
+            return
+        met = " that meet its assumptions" if self.premises else ""
+        report.agreed.append(f"{self.name}: the same results on {agreed} input{'s' * (agreed > 1)}{met}")
+        if names := sorted(self.stood_in - _SILENT):
+            report.not_run.append(f"{self.name}: not run, but replaced by stand-ins on both sides: {', '.join(names)}")
+
+    def _draw(self, generator: np.random.Generator, mood: str, setting: Setting) -> list[Lanes]:
+        """Unknown extents must often be equal, or else equal to some known one, for a program to be defined."""
+        types = [argument.type for argument in self.old.blocks[0].arguments]
+        known = [extent for type in types for extent in type.shape if extent > 1]
+        extents = [1, *known] if mood in ("biting", "nonzero") and known else [setting.extent]
+        return inputs.draw_arguments(generator, types, mood, setting.premises, extents, _REACH)
+
+    def _compare(self, drawn: list[Lanes], setting: Setting) -> str:
+        runner = Runner(setting)
+        expected = runner.outputs(self.old, drawn)
+        self.stood_in |= runner.stood_in
+        try:
+            found = Runner(setting._replace(functions=self.after.functions)).outputs(self.new, drawn)
+            reason = comparison.first_difference(expected, found, self.standard)
+            if reason:
+                promised = NanBlindRunner(setting).outputs(self.old, drawn)
+                reason = comparison.first_difference(promised, found, self.standard)
+        except Undefined as error:
+            reason = f"only the output is undefined: {error}"
+        return reason and f"{reason}; {self._blame(drawn, setting._replace(deadline=math.inf), runner)}"
+
+    def _blame(self, drawn: list[Lanes], setting: Setting, whole: Runner) -> str:
+        given = dict(zip(self.old.blocks[0].arguments, drawn, strict=True))
+        unmet: set[str] = set()
+        for rounds in self.histories:
+            body = rounds[0].saturated.unit.ops[0].blocks[0]
+            taken = body.ops[0].blocks[0].arguments if isinstance(body.ops[0].kind, ops.Module) else ()
+            own = setting._replace(earlier=[contents(whole.values[value]) for value in taken])
+            for each in itertools.takewhile(lambda each: each.extracted.nodes, rounds):
+                evaluation = self._evaluate(each, [given[argument] for argument in body.arguments], own)
+                if evaluation and (found := evaluation.first_false_firing()):
+                    return f"the first rule at fault is {found[0].rule}: {found[1]}"
+                unmet |= evaluation.unmet if evaluation else set()
+        if unmet:
+            raise _Inconclusive(f"the results differ because the assumption of {', '.join(sorted(unmet))} is not met")
+        if self.standard.rounds:
+            raise _Inconclusive("the results drift apart, though each rewrite is right up to rounding")
+        return "no single rewrite is wrong on this input, so the fault may be in extraction or writing"
+
+    def _evaluate(self, round: "Round", drawn: list[Lanes], setting: Setting) -> Evaluation | None:
+        traced = self.saturation._retrace(round.saturated)
+        function: Op = traced.unit.ops[0]
+        try:
+            return Evaluation(traced.snapshot, self.saturation.rules, function, drawn, setting)
+        except Undefined:
+            return None

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from random import Random
@@ -13,7 +14,7 @@ from eqsat.checking import arithmetic, inputs
 from eqsat.checking.choices import Choices, Tape
 from eqsat.checking.trees import Tree
 from eqsat.egraph import schema
-from eqsat.egraph.expressions import Expr
+from eqsat.egraph.expressions import Definition, Expr
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.terms import State, Value
 from eqsat.ir import IllTyped, Kind, Shape, Type, ops
@@ -71,6 +72,10 @@ def conjuncts(guard: Expr) -> Iterator[Expr]:
         yield guard
 
 
+def _numbers_in(definition: Definition) -> list[str]:
+    return re.findall(r"(?<= )\d+\b", definition.text) + [n for used in definition.uses for n in _numbers_in(used)]
+
+
 class Pattern:
     """A rewrite's left side, with what its guards give away about the variables."""
 
@@ -89,6 +94,11 @@ class Pattern:
         literals = [expr.head for expr in everything if expr.role == "literal"]
         self.texts = [text for head in literals if head[0] == '"' for text in head[1:-1].split("|") if text]
         self.numbers = [int(head) for head in literals if head[0] != '"']
+        # A rule that speaks of 128 lanes is about values that wide.
+        inner = [int(n) for each in everything if isinstance(each.source, Definition) for n in _numbers_in(each.source)]
+        wide = sorted({number for number in self.numbers + inner if number in (64, 128, 256)})
+        self.widths = [number * times // 2 for number in wide for times in (2, 4, 1, 6, 4)]
+        self.max_size = MAX_SIZE * (max(wide, default=4) // 4)
         self.elements = [text for text in self.texts if text in ELEMENTS]
         leaves = (expr for expr in everything if isinstance(expr, Value) and expr.kind is None)
         self.type_fields = {leaf.key: (leaf.container, leaf.element, leaf.shape) for leaf in leaves}
@@ -180,7 +190,11 @@ class Grower:
         if container == "tensor" and shape and choices.chance(0.08):
             at = choices.between(0, rank - 1)
             shape = (*shape[:at], 0, *shape[at + 1 :])
-        return shape
+        return self.widened(shape, choices)
+
+    def widened(self, shape: Shape, choices: Choices) -> Shape:
+        widths = self.pattern.widths
+        return (*shape[:-1], choices.pick(widths)) if shape and widths and choices.chance(0.6) else shape
 
     def complete(self, want: Want, choices: Choices) -> Type:
         open_containers = ("vector", "tensor") if want.shape or want.rank else ("vector", "tensor") * 3 + ("scalar",)
@@ -201,7 +215,9 @@ class Grower:
         parts = [hoped if sure is None else sure for sure, hoped in zip(solved, want, strict=False)]
         type = self.complete(Want(parts[0], parts[1], parts[2], want.rank), choices)
         type = self.varied(type, choices) if solved[2] is None else type
-        if math.prod(map(abs, type.shape)) > MAX_SIZE or (type.container == "vector" and min((1, *type.shape)) < 1):
+        if math.prod(map(abs, type.shape)) > self.pattern.max_size or (
+            type.container == "vector" and min((1, *type.shape)) < 1
+        ):
             raise IllTyped(f"{type} is too large, or no type at all")
         if leaf.key in self.pattern.constants:
             return Tree.of(self._constant(type, choices), ())
@@ -316,6 +332,8 @@ class Site:
                 self.attribute(name, self.grower.guess(column.sort, self.choices) if by_name is None else by_name)
         tree = Tree.of(self.kind(**self._attributes), operands, self._state)
         for type in tree.results:
-            if abs(math.prod(type.shape)) > MAX_SIZE or (type.container == "vector" and 0 in type.shape):
+            if abs(math.prod(type.shape)) > self.grower.pattern.max_size or (
+                type.container == "vector" and 0 in type.shape
+            ):
                 raise IllTyped(f"{type} is too large, or no type at all")
         return tree

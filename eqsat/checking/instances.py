@@ -51,6 +51,8 @@ class Search:
     def attempt(self, tape: Tape, want: Want) -> Instance | None:
         rewrite, grower = self.pattern.rewrite, Grower(self.pattern, self.random, tape)
         try:
+            if rewrite.given and grower.choices(rewrite.lhs.key).chance(0.5):
+                grower.grow(rewrite.given[0], want)  # a guard may say how the root follows from it
             root = grower.grow(rewrite.lhs, want)
             beside = [grower.grow(term, Want()) for term in rewrite.given]
             arguments = arguments_of([root, *beside])

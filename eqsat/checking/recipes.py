@@ -179,7 +179,12 @@ def _box(site: Site, whole: Shape, sizes: Shape) -> tuple[Shape, Shape]:
 
 
 def _larger(choices: Choices, shape: Shape) -> Shape:
-    return tuple([extent + choices.pick((0, 0, 1, 2, extent)) if extent >= 0 else extent for extent in shape])
+    return tuple(
+        [
+            extent + choices.pick((0, 0, 1, 2, extent, extent * (1 + (extent > 8)))) if extent >= 0 else extent
+            for extent in shape
+        ]
+    )
 
 
 @recipe(ops.Slice)
@@ -275,8 +280,8 @@ def _insert(site: Site) -> None:
 
 @recipe(ops.Reduction)
 def _reduction(site: Site) -> None:
-    choices, keeps = site.choices, site.kind is ops.Reduce
-    result = site.result(("tensor",) if keeps else ("vector", "scalar", "tensor"), least_rank=keeps)
+    choices, keeps = site.choices, site.kind in (ops.Reduce, ops.ReduceFrom)
+    result = site.result(("tensor", "vector") if keeps else ("vector", "scalar", "tensor"), least_rank=keeps)
     shape, axes = list(result.shape), []
     for _ in range(choices.pick((1, 1, 1, 2))):
         ones = [axis for axis, extent in enumerate(result.shape) if extent == 1 or site.want.shape is None]
@@ -289,6 +294,8 @@ def _reduction(site: Site) -> None:
     axes = site.attribute("axes", tuple(sorted({axis for axis in axes if axis < source.rank})))
     fitting = [name for name in REDUCTIONS if signatures(2, name, source.element, source.element)]
     site.attribute("operation", choices.pick(fitting))
+    if site.kind is ops.ReduceFrom:
+        site.attribute("start", choices.pick(inputs.special_bits(source.element)))
     if site.kind is ops.ReduceInto:
         kept = tuple([extent for axis, extent in enumerate(source.shape) if axis not in axes])
         site.operand(1, source.with_shape(kept) if kept else Type("scalar", source.element))
@@ -374,7 +381,7 @@ def _buffer_for(site: Site) -> Want:
         return Want("memref", element, _larger(choices, want.shape))
     shape = [choices.between(1, 4) for _ in range(choices.pick((1, 2, 3, 3, 3, 4, 4)))]
     shape[-2:] = [choices.pick((2, 4, 1, 3, 4, 8, 8)), choices.between(1, 3)][-len(shape) :]
-    return Want("memref", element, tuple(shape))
+    return Want("memref", element, site.grower.widened(tuple(shape), choices))
 
 
 def _window(site: Site, buffer: Type) -> Shape:
@@ -384,7 +391,9 @@ def _window(site: Site, buffer: Type) -> Shape:
     scales = site.attribute(
         "scales", tuple([choices.pick((1, 1, 2)) * (axis in dynamic) for axis in range(buffer.rank)])
     )
-    sizes = tuple([min(choices.pick((n, 1, 2, n, 4, 3, n)), n) for n in buffer.shape])
+    sizes = tuple(
+        [min(choices.pick((n, 1, 2, n, 4, 3, n) if n < 64 else (n, n // 2, n // 4)), n) for n in buffer.shape]
+    )
     sizes = tuple([max(size // 2, 1) if scale else size for size, scale in zip(sizes, scales, strict=True)])
     if hoped and len(hoped) == buffer.rank and all(0 < a <= b for a, b in zip(hoped, buffer.shape, strict=True)):
         sizes = hoped
@@ -392,9 +401,9 @@ def _window(site: Site, buffer: Type) -> Shape:
     room = [(n - 1) // max(size - 1, 1) for size, n in zip(sizes, buffer.shape, strict=True)]
     strides = site.attribute("strides", tuple([max(min(choices.pick((1, 1, 1, 2, 3)), most), 1) for most in room]))
     spare = [n - 1 - (size - 1) * stride for n, size, stride in zip(buffer.shape, sizes, strides, strict=True)]
-    site.attribute(
-        "offsets", tuple([choices.between(0, n // (1 + each)) for n, each in zip(spare, scales, strict=True)])
-    )
+    offsets = [choices.between(0, n // (1 + scale)) for n, scale in zip(spare, scales, strict=True)]
+    aligned = [offset - offset % size for offset, size in zip(offsets, sizes, strict=True)]
+    site.attribute("offsets", tuple(choices.pick((aligned, offsets))))
     return sizes
 
 
@@ -422,3 +431,19 @@ def _access(site: Site) -> None:
     elif site.kind.arity == 3:
         value = site.operand(0 if is_write else 2, Type("vector", buffer.element, sizes))
         site.operand(2 if is_write else 1, value.with_element("i1"))
+
+
+@recipe(ops.SplitLanes)
+def _split_lanes(site: Site) -> None:
+    result = site.result(("vector",), least_rank=3)
+    *leading, count, rows, lanes = result.shape
+    source = _source_for(site, result, (*leading, rows, count * lanes))
+    site.attribute("count", count if source.shape[-1] == count * lanes else site.choices.divisor(source.shape[-1]))
+
+
+@recipe(ops.JoinLanes)
+def _join_lanes(site: Site) -> None:
+    result = site.result(("vector",), least_rank=2)
+    *leading, rows, lanes = result.shape
+    count = site.choices.divisor(lanes)
+    _source_for(site, result, (*leading, count, rows, lanes // count))

@@ -48,6 +48,7 @@ class Argument(Kind):
     arity = 0
 
 
+@functools.cache
 def is_tabled(kind: type[Kind]) -> bool:
     """No rule matches an effect that we do not model and no two are ever equal, so egglog sees only their results."""
     return kind is ops.Opaque or not issubclass(kind, ops.Structure | Argument)

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 from eqsat.ir import EqsatError
 
+MAX_OPS = 1_000_000
 MAX_NESTING = 100  # of brackets; MLIR's own parser recurses, and overflows its stack on deep enough input
 
 # Strings and comments are matched whole, so that nothing inside them is taken for syntax.
 _SYNTAX = re.compile(
     r'(?P<generic>"[\w.]+"\()|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|//[^\n]*'
     r"|(?P<jax>(?<![\w%@.$^-])(?:tpu|tt)\.\w)|(?P<location>\bloc(?=\())|(?P<open>[{\[(])|(?P<close>[}\])])"
+    r"|(?P<op>= (?=\"?[a-z]\w*\.[a-z]))"
 )
 _NEWER_SPELLING = re.compile(r"\btosa\.\w+\b[^\n{]*\s\w+(\(dense|<\w+>|\(\[|\(\d)|strided_slice[^\n{]*\soffsets = ")
 
@@ -67,7 +69,7 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Pars
 
 def _style_of(text: str, filename: str) -> Style:
     needs_jaxlib = generic = has_locations = False
-    depth = 0
+    depth = ops = 0
     for token in _SYNTAX.finditer(text):
         group = token.lastgroup
         if group == "close":
@@ -75,16 +77,22 @@ def _style_of(text: str, filename: str) -> Style:
         elif group in ("open", "generic"):
             depth += 1
             if depth > MAX_NESTING:
-                line = text.count("\n", 0, token.start()) + 1
-                column = token.start() - text.rfind("\n", 0, token.start())
-                raise EqsatError(f"{filename}:{line}:{column}: nested more than {MAX_NESTING} deep")
+                raise EqsatError(f"{filename}:{_place(text, token.start())}: nested more than {MAX_NESTING} deep")
             if group == "generic":
                 generic |= token[0] in ('"func.func"(', '"tt.func"(', '"builtin.module"(')
                 needs_jaxlib |= token[0].startswith(('"tpu.', '"tt.'))
+        elif group == "op":
+            ops += 1
+            if ops > MAX_OPS:
+                raise EqsatError(f"{filename}:{_place(text, token.start())}: more than {MAX_OPS:,} ops with results")
         else:
             needs_jaxlib |= group == "jax"
             has_locations |= group == "location"
     return Style(needs_jaxlib, generic, has_locations)
+
+
+def _place(text: str, offset: int) -> str:
+    return f"{text.count('\n', 0, offset) + 1}:{offset - text.rfind('\n', 0, offset)}"
 
 
 def _iree() -> tuple[Any, Any]:

@@ -1,0 +1,136 @@
+"""Measures eqsat's speed against other tools, in one run. See docs/performance.md."""
+
+import argparse
+import math
+import re
+import runpy
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import awkward
+from measuring import CANONICALIZER, EQSAT, run, side_by_side, timed
+from random_tosa import Function
+
+import eqsat
+
+HERE = Path(__file__).parent
+
+
+def kernels(options, _):
+    sys.path.insert(0, str(HERE / "tpu"))
+    import bundles
+    import jax
+
+    compile, compiles = jax.stages.Lowered.compile, []
+
+    def timed_compile(lowered):
+        seconds, compiled = timed(compile, lowered)
+        compiles.append(seconds)
+        return compiled
+
+    jax.stages.Lowered.compile = timed_compile
+    ratios = {}
+    for suite in ("kernels.py", "production.py"):
+        for name, kernel in runpy.run_path(str(HERE / "tpu" / suite))["KERNELS"].items():
+            ours, texts = [], []
+            compiles.clear()
+            for _ in range(options.repeats + 1):  # the first is to warm up
+                texts.clear()
+                bundles.count_bundles(kernel.function, kernel.shapes, "v5e", lambda text, to=texts: to.append(text) or text)
+                ours.append(sum(timed(lambda text=text: eqsat.optimize(text, "tpu-v5e").mlir)[0] for text in texts))
+            mine, theirs = statistics.median(ours[1:]), statistics.median(compiles[1:])
+            ratios[name] = mine / theirs
+            print(f"  {name}: {mine:.3f} s against {theirs:.3f} s, {ratios[name]:.2f}x", flush=True)
+    worst = max(ratios, key=ratios.get)
+    print(f"median {statistics.median(ratios.values()):.2f}x the TPU compiler; worst {ratios[worst]:.2f}x ({worst})")
+
+
+def compare(path, peer, name, repeats):
+    ours, theirs = side_by_side([[*EQSAT, path], peer], repeats)
+    ratio = ours.seconds / theirs.seconds
+    print(f"{ours.seconds:.2f} s and {ours.megabytes:.0f} MB; {name} {theirs.seconds:.2f} s; {ratio:.1f}x")
+
+
+def generated(folder, steps):
+    path = folder / f"random-{steps}.mlir"
+    path.write_text(str(Function("f", 1, steps)))
+    return path
+
+
+def startup(options, folder):
+    path = folder / "ten.mlir"
+    texts = (str(Function("f", seed, 4)) for seed in range(1000))
+    path.write_text(next(text for text in texts if text.count("= tosa.") == 10))
+    compare(path, [sys.executable, "-c", "import egglog"], "importing egglog", 3 * options.repeats)
+
+
+def model(options, _):
+    if options.model:
+        compare(options.model, [*CANONICALIZER, options.model], "the canonicalizer", options.repeats)
+    else:
+        print("skipped: needs --model")
+
+
+def large(options, folder):
+    path = generated(folder, 3000)
+    compare(path, [*CANONICALIZER, path], "the canonicalizer", options.repeats)
+
+
+def scaling(_, folder):
+    previous = None
+    for steps in (300, 3000, 30000):
+        path = generated(folder, steps)
+        measured = run([*EQSAT, path, "-o", folder / "out.mlir"])
+        before, after = (elements(each) for each in (path, folder / "out.mlir"))
+        line = f"{path.read_text().count('= tosa.'):,} ops: {measured.seconds:.1f} s, {measured.megabytes:.0f} MB, gain {before / after:.3f}"
+        if previous:
+            line += f" ({measured.seconds / previous.seconds:.1f}x the time, {measured.megabytes / previous.megabytes:.1f}x the memory)"
+        print(line, flush=True)
+        previous = measured
+
+
+def elements(path):
+    """Written by the ops of a generated program."""
+    shapes = re.findall(r"= tosa\.(?!reshape|const)\w+ .* -> tensor<([\dx]+)xi32>", path.read_text())
+    return sum(math.prod(map(int, shape.split("x"))) for shape in shapes)
+
+
+def shapes(_, folder):
+    for make in awkward.ACCEPTED + awkward.REFUSED:
+        path = folder / f"{make.__name__}.mlir"
+        path.write_text(make())
+        seconds, megabytes = (20, 2000) if make in awkward.REFUSED else (600, 4000)
+        measured = run([*EQSAT, path], seconds, megabytes)
+        verdict = f"exit {measured.status}: {measured.stderr.replace(f'{folder}/', '')[:200].strip()}" if measured.status else "ok"
+        size = path.stat().st_size / 1e6
+        print(f"{make.__name__}: {size:.2f} MB of text, {measured.seconds:.1f} s, {measured.megabytes:.0f} MB, {verdict}", flush=True)
+        path.unlink()
+
+
+def extraction(options, _):
+    if options.gym:
+        import gym
+
+        gym.compare(options.gym)
+    else:
+        print("skipped: needs --gym")
+
+
+def main():
+    sections = {each.__name__: each for each in (startup, model, large, scaling, shapes, extraction, kernels)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=sections, default=sections)
+    parser.add_argument("--model", type=Path, help="a large TOSA model")
+    parser.add_argument("--gym", type=Path, help="extraction-gym's data folder")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.only:
+            print(f"== {name}", flush=True)
+            sections[name](options, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -14,6 +14,7 @@ class Type(NamedTuple):
 
     A negative extent is unknown, and its value is its identity: two extents are known to be equal only if they are
     the same number. A type that we do not model has the container "opaque", and its spelling as the element.
+    A tensor of unknown rank has the container "unranked", and no shape.
     """
 
     container: str
@@ -45,6 +46,8 @@ class Type(NamedTuple):
         return Type(self.container, element, self.shape, self.layout)
 
     def __str__(self) -> str:
+        if self.container == "unranked":
+            return f"tensor<*x{self.element}>"
         if self.container not in ("vector", "tensor", "memref"):
             return self.element
         extents = "".join(f"{extent}x" if extent >= 0 else "?x" for extent in self.shape)

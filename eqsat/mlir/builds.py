@@ -1,5 +1,6 @@
 """The two MLIR builds: jaxlib's reads Mosaic and Triton, IREE's reads everything else."""
 
+import itertools
 import re
 from typing import Any, NamedTuple
 
@@ -10,10 +11,10 @@ MAX_NESTING = 100  # of brackets; MLIR's own parser recurses, and overflows its 
 
 # Strings and comments are matched whole, so that nothing inside them is taken for syntax.
 _SYNTAX = re.compile(
-    r'(?P<generic>"[\w.]+"\()|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|//[^\n]*'
+    r'(?P<blob>"0x[0-9A-Fa-f]{64})|(?P<generic>"[\w.]+"\()|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|//[^\n]*'
     r"|(?P<jax>(?<![\w%@.$^-])(?:tpu|tt)\.\w)|(?P<location>\bloc(?=\())|(?P<open>[{\[(])|(?P<close>[}\])])"
-    r"|(?P<op>= (?=\"?[a-z]\w*\.[a-z]))"
 )
+_DEFINITION = re.compile(r"%[\w.$:-]+ = ")
 _NEWER_SPELLING = re.compile(r"\btosa\.\w+\b[^\n{]*\s\w+(\(dense|<\w+>|\(\[|\(\d)|strided_slice[^\n{]*\soffsets = ")
 
 
@@ -69,10 +70,15 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Pars
 
 def _style_of(text: str, filename: str) -> Style:
     needs_jaxlib = generic = has_locations = False
-    depth = ops = 0
-    for token in _SYNTAX.finditer(text):
-        group = token.lastgroup
-        if group == "close":
+    if excess := next(itertools.islice(_DEFINITION.finditer(text), MAX_OPS, None), None):
+        raise EqsatError(f"{filename}:{_place(text, excess.start())}: more than {MAX_OPS:,} ops with results")
+    depth = 0
+    position = 0
+    while token := _SYNTAX.search(text, position):
+        group, position = token.lastgroup, token.end()
+        if group == "blob":  # weights can be hundreds of megabytes, which `find` skips far faster
+            position = text.find('"', position) + 1 or len(text)
+        elif group == "close":
             depth -= 1
         elif group in ("open", "generic"):
             depth += 1
@@ -81,10 +87,6 @@ def _style_of(text: str, filename: str) -> Style:
             if group == "generic":
                 generic |= token[0] in ('"func.func"(', '"tt.func"(', '"builtin.module"(')
                 needs_jaxlib |= token[0].startswith(('"tpu.', '"tt.'))
-        elif group == "op":
-            ops += 1
-            if ops > MAX_OPS:
-                raise EqsatError(f"{filename}:{_place(text, token.start())}: more than {MAX_OPS:,} ops with results")
         else:
             needs_jaxlib |= group == "jax"
             has_locations |= group == "location"

@@ -33,6 +33,8 @@ def read_type(text: str) -> Type:
         shape = tuple(-1 if extent == "?" else int(extent) for extent in found[2].split("x")[:-1])
         if len(shape) <= MAX_RANK and math.prod(max(extent, 1) for extent in shape) <= MAX_ELEMENTS:
             return Type(found[1], found[3], shape, found[4] or "")
+    if unranked := re.fullmatch(r"tensor<\*x(\w+)>", text):
+        return Type("unranked", unranked[1])
     return Type("opaque", text)
 
 

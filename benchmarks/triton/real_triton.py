@@ -1,0 +1,77 @@
+"""The half of the oracle that runs where the `triton` wheel is installed. It needs no GPU.
+
+emit FOLDER       writes each kernel's Triton IR
+interpret FOLDER  writes each launch, and memory after it; needs TRITON_INTERPRET=1
+judge FILE...     prints, as JSON, what the verifier and the CUDA compiler say of each file
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import triton
+from kernels import CASES
+from triton._C.libtriton import ir
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource
+
+TARGET = GPUTarget("cuda", 90, 32)
+ELEMENTS = {"float32": "fp32", "float16": "fp16", "int32": "i32"}
+
+
+class Tensor:
+    """As much of a PyTorch tensor as Triton's interpreter uses. The array is its own storage, and already on the host."""
+
+    def __init__(self, array: Any) -> None:
+        self.array, self.dtype = array, array.dtype
+
+    def data_ptr(self) -> int:
+        return int(self.array.ctypes.data)
+
+    def _itself(self, *_: object, **__: object) -> "Tensor":
+        return self
+
+    untyped_storage = cpu = new_empty = set_ = copy_ = storage_offset = size = stride = _itself
+
+
+def emit(folder: str) -> None:
+    for name, (kernel, _, arguments, constants) in CASES.items():
+        types = [f"*{ELEMENTS[each.dtype.name]}" if isinstance(each, np.ndarray) else "i32" for each in arguments]
+        signature = dict(zip(kernel.arg_names, types + ["constexpr"] * len(constants), strict=True))
+        options = {"debug": name == "ragged_sums", "sanitize_overflow": False}
+        compiled = triton.compile(ASTSource(kernel, signature, constants), TARGET, options)
+        Path(folder, f"{name}.ttir").write_text(compiled.asm["ttir"])
+
+
+def interpret(folder: str) -> None:
+    for name, (kernel, grid, arguments, constants) in CASES.items():
+        before = {f"before{index}": np.array(each) for index, each in enumerate(arguments)}
+        kernel[grid](*(Tensor(each) if isinstance(each, np.ndarray) else each for each in arguments), **constants)
+        after = {f"after{index}": each for index, each in enumerate(arguments)}
+        np.savez(Path(folder, name), grid=grid, **before, **after)
+
+
+def verify(path: str) -> None:
+    context = ir.context()
+    ir.load_dialects(context)
+    if not ir.parse_mlir_module(path, context).verify():
+        raise RuntimeError("does not verify")
+
+
+def judge(*paths: str) -> None:
+    verdicts: dict[str, list[str]] = {}
+    for path in paths:
+        for stage in (verify, lambda path: triton.compile(path, TARGET)):
+            try:
+                stage(path)
+                verdict = "ok"
+            except Exception as error:
+                verdict = str(error).strip().partition("\n")[0] or type(error).__name__
+            verdicts.setdefault(path, []).append(verdict)
+    print(json.dumps(verdicts))
+
+
+if __name__ == "__main__":
+    {"emit": emit, "interpret": interpret, "judge": judge}[sys.argv[1]](*sys.argv[2:])

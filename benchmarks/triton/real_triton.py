@@ -22,7 +22,7 @@ ELEMENTS = {"float32": "fp32", "float16": "fp16", "int32": "i32"}
 
 
 class Tensor:
-    """As much of a PyTorch tensor as Triton's interpreter uses. The array is its own storage, and already on the host."""
+    """As much of a PyTorch tensor as Triton's interpreter uses. It is its own storage, and already on the host."""
 
     def __init__(self, array: Any) -> None:
         self.array, self.dtype = array, array.dtype

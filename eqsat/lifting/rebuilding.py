@@ -81,7 +81,7 @@ class _Rebuilder:
         return Block(tuple(arguments), tuple(self.blocks.pop().ops))
 
     def value(self, eclass: int, source: Op | None = None) -> Value:
-        """The term for `source` stays in its block. A mask or a broadcast that a rule added is made as early as it can."""
+        """The term for `source` stays in its block. A mask or a broadcast that a rule added moves out of loops."""
         node = self.pushed.node(eclass)
         match node.kind:
             case lifting.Named(number):

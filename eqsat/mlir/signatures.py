@@ -31,9 +31,9 @@ def with_grid_arguments(text: str, attributes: Mapping[str, str]) -> tuple[str, 
     """The new text, and the number of each kernel's op in it. Each kernel also gets `attributes`."""
     parsed = builds.parse(text, in_jaxlib=True)
     kernels: list[Handle] = []
+    defined = [op for op in parsed.operations() if op.name == "tt.func" and len(op.regions[0].blocks)]
     with parsed.module.context:
-        for block in builds.by_block(parsed.operations()).values():
-            functions = [op for op in block if op.name == "tt.func" and len(op.regions[0].blocks)]
+        for functions in builds.by_block(defined).values():
             kernels += _Module(parsed.ir, functions).convert(attributes)
     return parsed.text(), [number for number, op in enumerate(parsed.operations()) if op in kernels]
 

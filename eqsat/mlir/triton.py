@@ -60,31 +60,34 @@ def _read_load(op: SourceOp) -> Kind:
     return (ops.VolatileLoad if is_volatile else ops.PointerLoad)(_settings(op))
 
 
-def _body_of(op: SourceOp) -> Handle:
-    """A combiner, if it leaves memory alone."""
-    [body] = op.handle.regions[0].blocks
-    blocks = [body]
+def _combiner_of(op: SourceOp) -> list[Handle]:
+    """The ops in its body, if they leave memory alone."""
+    found: list[Handle] = []
+    blocks = list(op.handle.regions[0].blocks)
     for block in blocks:
-        for inner in block.operations:
-            is_pure = "pure" in inner.attributes and str(inner.attributes["pure"]) == "true"
-            expect(is_pure or _PURE_IN_COMBINER.fullmatch(inner.operation.name))
-            blocks += [each for region in inner.regions for each in region.blocks]
-    return body
+        for view in block.operations:
+            found.append(view.operation)
+            blocks += [inner for region in view.regions for inner in region.blocks]
+    for each in found:
+        expect(_PURE_IN_COMBINER.fullmatch(each.name) or str(dict(each.attributes.items()).get("pure")) == "true")
+    return found
 
 
 def _read_reduce(op: SourceOp) -> Kind:
-    body, axis = _body_of(op), op.number("axis")
-    first, *rest = (each.operation for each in body.operations)
+    (first, *rest), axis = _combiner_of(op), op.number("axis")
     name = first.name.removeprefix("arith.")
     if len(op.operands) == len(rest) == 1 and name in REDUCTIONS and list(rest[0].operands) == list(first.results):
-        orders = [list(body.arguments)[::order] for order in ((1, -1) if properties(name).commutative else (1,))]
-        if list(first.operands) in orders and all("<none>" in str(flags) for _, flags in first.attributes.items()):
+        pair = list(first.block.arguments)
+        is_of_pair = list(first.operands) == pair or (
+            properties(name).commutative and list(first.operands) == pair[::-1]
+        )
+        if is_of_pair and all("<none>" in str(flags) for _, flags in first.attributes.items()):
             return ops.ReduceAway(name, (axis,))
     return ops.CombineAll(axis)
 
 
 def _read_scan(op: SourceOp) -> Kind:
-    _body_of(op)
+    _combiner_of(op)
     return ops.RunningCombine(op.number("axis"), op.text("reverse") == "true")
 
 

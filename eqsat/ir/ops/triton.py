@@ -104,7 +104,7 @@ class SplitPair(Kind):
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         (pairs,) = operands
         require(pairs.shape[-1:] == (2,), "the last axis holds two elements")
-        return (Type("tensor" if pairs.rank > 1 else "scalar", pairs.element, pairs.shape[:-1]),) * 2
+        return (pairs.with_shape(pairs.shape[:-1]),) * 2
 
 
 class TakeAlong(Kind):

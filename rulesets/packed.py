@@ -26,7 +26,6 @@ from eqsat.egraph.terms import (
 )
 from eqsat.rulesets.heads import MAX_HEADS
 from eqsat.rulesets.mosaic import WORD, along, flat, is_vector, join_lanes, packing, part_of, split_lanes
-from eqsat.rulesets.shapes import is_float
 
 packed = RuleSet("packed", dialects=["tpu"])
 
@@ -181,34 +180,38 @@ def row_store_is_strided(state: State, x: Value, buffer: Value, window: Window) 
     )
 
 
+def _top_half(word: Value, is_upper: int) -> Value:
+    """The f32 that one half of a word holds as a bf16."""
+    operation, operand = ("andi", 0xFFFF0000) if is_upper else ("shli", 16)
+    return cast("bitcast", apply(operation, word, constant_like(word, operand)), "f32")
+
+
 @packed.rule
 def narrow_row_is_part_of_word(state: State, buffer: Value, window: Window, shape: Ints) -> Iterator[Rewrite]:
-    """One narrow row is the words that hold it, shifted down and truncated."""
+    """One narrow row is the words that hold it, shifted and truncated."""
     view, words, guards = _words(buffer, window)
-    word = load(state, view, words, shape)
-    for bits in (16, 8):
-        low = apply("shrui", word, constant_like(word, window.offsets[-2] % packing(buffer) * bits))
-        for floats in (0, 1):
-            row = cast("trunci", low, f"i{bits}")
-            yield rewrite(
-                load(state, buffer, window, shape), to=cast("bitcast", row, buffer.element) if floats else row
-            ).when(
-                **guards,
-                one_row=window.sizes[-2] == 1,
-                has_this_type=(width(buffer.element) == bits) & (is_float(buffer.element) == floats),
-                useful_tokens=(window.sizes[-3] > 1) & (shape[-2] > 1),
-            )
+    word, position = load(state, view, words, shape), window.offsets[-2] % packing(buffer)
+    low = apply("shrui", word, constant_like(word, position * width(buffer.element)))
+    # By way of f32, bf16 comes out in full vregs. Through i16 the compiler leaves them half empty.
+    rows = [
+        (cast("truncf", _top_half(word, at), "bf16"), (buffer.element == "bf16") & (position == at)) for at in (0, 1)
+    ]
+    rows += [
+        (cast("trunci", low, buffer.element), buffer.element.is_one_of("i16", "i8")),
+        (cast("bitcast", cast("trunci", low, "i8"), buffer.element), buffer.element.is_one_of("f8E4M3FN", "f8E5M2")),
+    ]
+    for row, has_this_type in rows:
+        yield rewrite(load(state, buffer, window, shape), to=row).when(
+            **guards,
+            one_row=window.sizes[-2] == 1,
+            has_this_type=has_this_type,
+            useful_tokens=(window.sizes[-3] > 1) & (shape[-2] > 1),
+        )
 
 
 @packed.rule
-def bf16_is_top_of_f32(word: Value, shape: Ints) -> Iterator[Rewrite]:
-    """Widening a half of a word only puts its bits on top."""
-    for half, top in [
-        (word, apply("shli", word, constant_like(word, 16))),
-        (
-            apply("shrui", word, constant("vector", "i32", shape, 16)),
-            apply("andi", word, constant_like(word, -(2**16) % 2**WORD)),
-        ),
-    ]:
-        lhs = cast("extf", cast("bitcast", cast("trunci", half, "i16"), "bf16"), "f32")
-        yield rewrite(lhs, to=cast("bitcast", top, "f32")).when(is_word=word.element == "i32")
+def half_of_word_survives_bf16(word: Value, shape: Ints) -> Iterator[Rewrite]:
+    """An f32 whose low half is zero loses nothing as a bf16."""
+    for operation, operand in [("andi", 0xFFFF0000), ("shli", 16)]:
+        top = cast("bitcast", apply(operation, word, constant("vector", "i32", shape, operand), element="i32"), "f32")
+        yield rewrite(cast("extf", cast("truncf", top, "bf16"), "f32"), to=top)

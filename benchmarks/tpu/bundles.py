@@ -8,6 +8,7 @@
 Needs Python 3.12+, x86-64 Linux and `pip install "jax[tpu]==0.12.1"`. The count is static: a loop
 body counts once. It repeats exactly from run to run, and it is not a timing on hardware.
 """
+# ruff: noqa: E402
 
 import argparse
 import contextlib
@@ -89,8 +90,8 @@ def unit_usage():
             p for p in report.parent.glob("*final_hlo-static-per-bundle-utilization.txt") if p.name.startswith(kernel)
         )
         _, names, slots, _, *bundles = path.read_text().strip().splitlines()
-        used = map(sum, zip(*(map(int, bundle.split()) for bundle in bundles)))
-        for name, count, width in zip(names.split(", "), used, slots.split()):
+        used = map(sum, zip(*(map(int, bundle.split()) for bundle in bundles), strict=True))
+        for name, count, width in zip(names.split(", "), used, slots.split(), strict=True):
             usage.setdefault(name, [0, int(width)])[0] += count
     return usage
 

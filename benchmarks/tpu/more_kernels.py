@@ -79,27 +79,38 @@ KERNELS = {
     ),
     "lanes_to_heads": gridded(
         whole(lambda x: (x.reshape(64, 4, 128).transpose(1, 0, 2) * 0.5).astype(bf16)),
-        [((128, 512), f32)], [((8, 64, 128), bf16)], 2,
+        [((128, 512), f32)],
+        [((8, 64, 128), bf16)],
+        2,
     ),
     "values_per_head": kernel([((2, 32, 256), bf16), ((256, 2, 128), bf16)], [((32, 256), bf16)], values_per_head),
     "head_softmax": kernel([((128, 512), f32)], [((128, 512), f32)], whole(head_softmax)),
     "key_norm": kernel(
-        [((128, 256), bf16)], [((128, 2, 128), bf16)],
+        [((128, 256), bf16)],
+        [((128, 2, 128), bf16)],
         whole(lambda x: rms(x.reshape(128, 2, 128).astype(f32)).astype(bf16)),
     ),
-    "rope_heads": kernel([((64, 512), bf16), ((64, 128), f32), ((64, 128), f32)], [((64, 512), bf16)], whole(rope_heads)),
+    "rope_heads": kernel(
+        [((64, 512), bf16), ((64, 128), f32), ((64, 128), f32)], [((64, 512), bf16)], whole(rope_heads)
+    ),
     "quantize_heads": kernel([((64, 2048), f32)], [((64, 16, 128), i8)], quantize_heads),
     "head_gate": kernel(
-        [((64, 768), f32), ((6, 128), f32)], [((64, 768), f32)],
+        [((64, 768), f32), ((6, 128), f32)],
+        [((64, 768), f32)],
         whole(lambda x, g: (x.reshape(64, 6, 128) * g).reshape(64, 768)),
     ),
-    "transposed_gelu_slice": kernel([((256, 384), f32)], [((128, 256), f32)], whole(lambda x: jax.nn.gelu(x.T)[128:256])),
-    "accumulate_transposed": kernel([((256, 128), bf16), ((256, 256), bf16)], [((128, 256), f32)], accumulate_transposed),
+    "transposed_gelu_slice": kernel(
+        [((256, 384), f32)], [((128, 256), f32)], whole(lambda x: jax.nn.gelu(x.T)[128:256])
+    ),
+    "accumulate_transposed": kernel(
+        [((256, 128), bf16), ((256, 256), bf16)], [((128, 256), f32)], accumulate_transposed
+    ),
     "shift_rows": kernel(
         [((128, 256), f32)], [((128, 256), f32)], whole(lambda x: x + jnp.concatenate([x[:, 224:], x[:, :224]], 1))
     ),
     "concat_downcast": kernel(
-        [((128, 256), f32), ((256, 128), f32)], [((128, 512), bf16)],
+        [((128, 256), f32), ((256, 128), f32)],
+        [((128, 512), bf16)],
         whole(lambda a, b: jnp.concatenate([jnp.exp(a), b.T], 1).astype(bf16)),
     ),
-}  # fmt: skip
+}

@@ -1,8 +1,9 @@
 """Mosaic's tpu dialect."""
 
 import re
+from dataclasses import replace
 
-from eqsat.ir import Form, Kind, ops
+from eqsat.ir import Form, Kind, Type, ops
 from eqsat.ir.elements import width
 from eqsat.mlir import composites
 from eqsat.mlir.dialect import (
@@ -94,6 +95,8 @@ def _spell_access(form: Form, access: ops.Access) -> Recipe | None:
         return None
     strided, sizes, strides = not is_contiguous(access), access.sizes, array(access.strides, "i32")
     match access:
+        case ops.Load() | ops.Store() if strided and _needs_aligned_base(form, access):
+            return _from_aligned_base(form, access)
         case ops.Load() if strided:
             return spell_access(
                 form,
@@ -107,9 +110,40 @@ def _spell_access(form: Form, access: ops.Access) -> Recipe | None:
             return spell_access(
                 form, access, sizes, lambda b, x, at, _: b.create("tpu.strided_store", x + at, [], strides=strides)
             )
-        case ops.Write() if not strided:
+        case ops.Write() if not strided and (isinstance(access, ops.Store) or width(accessed(form).element) == 32):
             return spell_access(form, access, sizes, lambda b, x, at, _: _vector_store(b, x, at))
     return None
+
+
+def _needs_aligned_base(form: Form, access: ops.Access) -> bool:
+    buffer = form.operands[access.arity - 1]
+    if buffer.rank < 2 or not buffer.is_static or _has_own_layout(buffer) or access.strides[-2] < 2:
+        return False
+    stride, scale = access.strides[-2], access.scales[-2]
+    return scale != 0 and scale % stride == buffer.shape[-2] % stride == 0 and access.offsets[-2] % stride != 0
+
+
+def _from_aligned_base(form: Form, access: ops.Access) -> Recipe | None:
+    """The compiler must prove that a dynamic row starts a tile. So a view starts there, and the rest is static."""
+    buffer, stride = form.operands[access.arity - 1], access.strides[-2]
+    rest, strides = access.offsets[-2] % stride, array(access.strides, "i32")
+    view = buffer.with_shape((*buffer.shape[:-2], access.sizes[-2] * stride, buffer.shape[-1]))
+    aligned = replace(access, offsets=(*access.offsets[:-2], access.offsets[-2] - rest, access.offsets[-1]))
+
+    def emit(builder: Builder, operands: list[Handle], at: list[Handle], type: Type) -> list[Handle]:
+        starts = [scalar(builder, 0, "i32")] * buffer.rank
+        [starts[-2]] = builder.create("arith.index_cast", [at[-2]], ["i32"])
+        segments = array([1, buffer.rank, 0], "i32")
+        sliced = builder.create("tpu.memref_slice", [operands[-1], *starts], [view], operandSegmentSizes=segments)
+        inside = [*operands[:-1], *sliced, *at[:-2], scalar(builder, rest), at[-1]]
+        name, results = ("tpu.strided_load", [type]) if form.results else ("tpu.strided_store", [])
+        return builder.create(name, inside, results, strides=strides)
+
+    return spell_access(form, aligned, access.sizes, emit)
+
+
+def _has_own_layout(buffer: Type) -> bool:
+    return bool(re.search("strided|tiled|affine_map", buffer.layout))
 
 
 def _vector_store(builder: Builder, operands: list[Handle], indices: list[Handle]) -> list[Handle]:
@@ -121,7 +155,7 @@ def _vector_store(builder: Builder, operands: list[Handle], indices: list[Handle
 
 
 def _spell_view(form: Form) -> Recipe | None:
-    if re.search("strided|tiled|affine_map", form.result.layout):
+    if _has_own_layout(form.result):
         return None  # a view would need its own layout worked out
     source, result = form.operands[0], form.result
     match form.kind:
@@ -176,7 +210,7 @@ def _spell(form: Form) -> Recipe | None:
             return composites.reduce_from(reduction, form.operands[0], form.result)
         case ops.Unary("sigmoid"):
             return one_op("tpu.logistic", form)
-        case ops.Matmul(lhs_transposed, rhs_transposed, precision):
+        case ops.Matmul(lhs_transposed, rhs_transposed, precision) if width(form.result.element) == 32:
             chosen = {} if precision == "default" else {"precision": f"#tpu.contract_precision<{precision}>"}
             numbers = _dimension_numbers(rank, lhs_transposed, rhs_transposed)
             return one_op("tpu.matmul", form, dimension_numbers=numbers, transpose_lhs_hint="false", **chosen)

@@ -5,7 +5,7 @@ It drops vregs that nobody reads, computes once what a broadcast repeats, and fu
 
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from eqsat.extract.tpu import moves
 from eqsat.extract.tpu.accesses import fused_stride, value_and_buffer
@@ -55,6 +55,8 @@ def _distinct_forms(block: Block) -> dict[Op, Form]:
     distinct: dict[Value, Shape] = {}
     columns: set[Value] = set()  # what a reduction along lanes gave still lies along sublanes, as if it kept its axis
     forms: dict[Op, Form] = {}
+    transposes: dict[Value, Op] = {}
+    readers = Counter(operand for op in block.ops for operand in op.operands)
     for op in block.ops:
         forms[op] = form = op.form
         if len(op.results) != 1 or not form.result.is_shaped or not form.result.is_static:
@@ -87,6 +89,15 @@ def _distinct_forms(block: Block) -> dict[Op, Form]:
                 del forms[op]
             case ops.ShapeCast() if shape[-1:] == form.operands[0].shape[-1:] and shapes[0][-2:-1] == (_REPEATED,):
                 del forms[op]
+            case ops.Transpose(permutation) if (first := transposes.get(op.operands[0])) and readers[
+                op.operands[0]
+            ] == 1:
+                transposes[result] = op
+                earlier = forms.pop(first)
+                both = tuple(cast(ops.Transpose, earlier.kind).permutation[axis] for axis in permutation)
+                forms[op] = Form(ops.Transpose(both), earlier.operands, form.results)
+            case ops.Transpose():
+                transposes[result] = op
             case ops.Concatenation(axis) if len(set(op.operands)) == 1:
                 multiples = tuple(len(shapes) if at == axis else 1 for at in range(len(shape)))
                 forms[op] = Form(ops.Tile(multiples), form.operands[:1], form.results)

@@ -91,7 +91,7 @@ def _is_legal_access(form: Form, access: ops.Access) -> bool:
     window = value.with_shape(access.sizes)
     if not _is_legal_reshape(*((window, value) if form.results else (value, window))):
         return False
-    (row_scale, lane_scale), (row, lane), (rows, lanes) = access.scales[-2:], access.offsets[-2:], access.sizes[-2:]
+    (row_scale, lane_scale), (row, lane), lanes = access.scales[-2:], access.offsets[-2:], access.sizes[-1]
     is_flat = bits(value) == WORD and lanes == buffer.shape[-1] <= LANES
     if any(stride != 1 and size > 1 for stride, size in zip(access.strides, access.sizes, strict=True)):
         return is_flat and row_stride(access) > 1 and access.strides[-1] == 1

@@ -39,7 +39,7 @@ def transpose(source: Type, permutation: Shape) -> Steps:
     if permutation[-1] != last:
         yield sized("transpose_in", source), vregs(source)
         yield sized("transpose_out", source), vregs(result)
-    if min(permutation[-2:]) < last - 1:
+    if last > 1 and min(permutation[-2:]) < last - 1:
         if 1 in (source.shape[-2], result.shape[-2]) and permutation[-1] == last:
             yield from reshape(source, result)
         else:

@@ -35,9 +35,12 @@ def ceiling(amount: int, unit: int) -> int:
 
 
 def vregs(type: Type) -> int:
-    """The last two axes pad to whole tiles."""
+    """The last two axes pad to whole tiles. Where a tile is short, several lie side by side in one vreg."""
+    if not type.is_shaped or 0 in type.shape:
+        return 0
     *leading, rows, lanes = extents(type)
-    return math.prod(leading) * ceiling(rows, tile_rows(type)) * ceiling(lanes, LANES) if type.is_shaped else 0
+    side_by_side = max(tile_rows(type) // max(1 << (rows - 1).bit_length(), packing(type)), 1) if rows > 1 else 1
+    return math.prod(leading) * ceiling(rows, tile_rows(type)) * ceiling(lanes, LANES * side_by_side)
 
 
 def widened(type: Type) -> int:

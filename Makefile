@@ -29,6 +29,7 @@ notebook: $(VENV)/has-jax $(VENV)/has-notebook
 .PRECIOUS: $(VENV)/has-%
 $(VENV)/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	$(BIN)/python -m compileall -q eqsat rulesets extract
 	@touch $@
 
 $(BIN)/python:

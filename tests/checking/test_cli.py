@@ -1,0 +1,58 @@
+import pytest
+
+from eqsat.cli import main
+
+RULES = """from eqsat.dsl import RuleSet, Value, apply, constant_like, rewrite
+
+mine = RuleSet("mine")
+
+@mine.rule
+def not_not(x: Value):
+    return rewrite(apply("not", apply("not", x)), to=x)
+
+@mine.rule
+def add_zero(x: Value):
+    return rewrite(apply("addf", x, constant_like(x, 0)), to=x)
+"""
+
+
+@pytest.fixture
+def check(tmp_path, capsys):
+    def run(text, *options):
+        path = tmp_path / "mine.py"
+        if text is not None:
+            path.write_text(text)
+        status = main(["check-rules", str(path), "--instances", "20", *options])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_prints_a_table_and_the_counter_example(check):
+    status, printed = check(RULES)
+    assert status == 1
+    assert [line.split()[::3] for line in printed.splitlines()[1:3]] == [["not_not", "holds"], ["add_zero", "FALSE"]]
+    assert "arith.addf" in printed or "tosa.add" in printed
+
+
+def test_succeeds_when_the_chosen_rules_hold(check):
+    status, printed = check(RULES, "--only", "not_not")
+    assert (status, "1 of 1 rules held" in printed) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (None, "mine.py: No such file"),
+        ("x = (", "mine.py:1:5: '(' was never closed"),
+        ("import eqsat", "mine.py: defines no rule"),
+        (RULES.replace("constant_like(x, 0)", "zero"), "mine.py:11: NameError: name 'zero' is not defined"),
+        (RULES.replace("add_zero(x: Value)", "add_zero(x)"), "annotate `x`"),
+        (RULES.replace('return rewrite(apply("not"', 'rewrite(apply("not"'), "mine.py: "),
+    ],
+)
+def test_a_bad_file_gets_one_clear_message(check, text, message):
+    status, printed = check(text)
+    assert status == 1
+    assert printed.startswith("eqsat: error: ")
+    assert message in printed

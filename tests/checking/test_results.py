@@ -1,0 +1,105 @@
+import pytest
+from checking.false_rules import false
+
+import eqsat
+from eqsat import dsl, pieces
+from eqsat.checking.results import check_result
+from eqsat.dsl import Ints, Premise, RuleSet, Value, apply, refine, rewrite
+
+ADD_ZERO = """func.func @f(%x: vector<4x8xf32>) -> vector<4x8xf32> {
+  %zero = arith.constant dense<0.0> : vector<4x8xf32>
+  %0 = vector.transpose %x, [1, 0] : vector<4x8xf32> to vector<8x4xf32>
+  %1 = vector.transpose %0, [1, 0] : vector<8x4xf32> to vector<4x8xf32>
+  %2 = arith.addf %1, %zero : vector<4x8xf32>
+  return %2 : vector<4x8xf32>
+}"""
+AROUND_UNKNOWN_OPS = """func.func @f(%x: vector<2x2xf32>, %m: memref<4xf32>) -> vector<2x2xf32> {
+  %0 = vector.transpose %x, [1, 0] : vector<2x2xf32> to vector<2x2xf32>
+  %1 = vector.transpose %0, [1, 0] : vector<2x2xf32> to vector<2x2xf32>
+  "other.effect"(%0, %m) : (vector<2x2xf32>, memref<4xf32>) -> ()
+  %2 = math.tan %1 : vector<2x2xf32>
+  return %2 : vector<2x2xf32>
+}"""
+KERNEL = """tt.func @f(%p: !tt.ptr<f32>, %n: i32) {
+  %zero = arith.constant dense<0.0> : tensor<64xf32>
+  %range = tt.make_range {start = 0 : i32, end = 64 : i32} : tensor<64xi32>
+  %start = tt.addptr %p, %n : !tt.ptr<f32>, i32
+  %base = tt.splat %start : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+  %at = tt.addptr %base, %range : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+  %x = tt.load %at : tensor<64x!tt.ptr<f32>>
+  %y = arith.addf %x, %zero : tensor<64xf32>
+  %z = arith.negf %y : tensor<64xf32>
+  tt.store %at, %z : tensor<64x!tt.ptr<f32>>
+  tt.return
+}"""
+
+mine = RuleSet()
+
+
+@mine.rule
+def transpose_does_nothing(x: Value, p: Ints):
+    return rewrite(dsl.transpose(x, p), to=x).when(square=dsl.gather(x.shape, p) == x.shape)
+
+
+@mine.rule
+def add_zero_to_nonzero(x: Value):
+    premise = Premise("nothing is zero", lambda numbers, element: numbers != 0)
+    return refine(apply("addf", x, dsl.constant_like(x, 0)), to=x, numerics="standard", assuming=premise)
+
+
+def checked(source, *extra):
+    return check_result(eqsat.optimize(source, rules=[*eqsat.default_rules(), *extra]))
+
+
+def test_a_right_result_passes():
+    report = checked(ADD_ZERO)
+    assert report
+    assert str(report) == "@f: the same results on 8 inputs"
+
+
+def test_the_rule_at_fault_is_named():
+    report = checked(ADD_ZERO, false["add_positive_zero"])
+    assert not report
+    assert "is 0.0 before and -0.0 after; the first rule at fault is add_positive_zero" in str(report)
+
+
+def test_the_rule_at_fault_is_named_in_a_function_that_was_cut(monkeypatch):
+    monkeypatch.setattr(pieces, "MAX_WHOLE", 2)
+    monkeypatch.setattr(pieces, "_PIECE", 2)
+    assert "the first rule at fault is add_positive_zero" in str(checked(ADD_ZERO, false["add_positive_zero"]))
+
+
+def test_inputs_meet_the_reported_assumptions():
+    assert str(checked(ADD_ZERO, add_zero_to_nonzero)) == "@f: the same results on 8 inputs that meet its assumptions"
+
+
+def test_an_assumption_that_no_input_meets_is_said_not_passed():
+    source = ADD_ZERO.replace(
+        "%2 = arith.addf %1,",
+        "%s = arith.cmpf ogt, %1, %1 : vector<4x8xf32>\n%u = arith.uitofp %s : vector<4x8xi1> to vector<4x8xf32>\n"
+        "%n = arith.negf %u : vector<4x8xf32>\n%2 = arith.addf %n,",
+    )
+    report = check_result(eqsat.optimize(source, rules=[add_zero_to_nonzero]))
+    assert not report.agreed
+    assert "not checked" in str(report)
+    assert "the assumption of add_zero_to_nonzero is not met" in str(report)
+
+
+def test_unknown_ops_are_named_and_their_operands_still_compared():
+    assert "replaced by stand-ins on both sides: math.tan, other.effect" in str(checked(AROUND_UNKNOWN_OPS))
+    report = checked(AROUND_UNKNOWN_OPS, transpose_does_nothing)
+    assert "operand 0 of other.effect at" in str(report)
+    assert "at fault is transpose_does_nothing" in str(report)
+
+
+def test_a_triton_kernel_runs_on_any_offset():
+    pytest.importorskip("jaxlib")
+    report = checked(KERNEL, false["add_positive_zero"])
+    assert "%arg0 afterwards" in str(report)
+    assert "at fault is add_positive_zero" in str(report)
+
+
+def test_what_is_too_large_is_said():
+    report = checked(ADD_ZERO.replace("4x8", "40000x8000").replace("8x4x", "8000x40000x"))
+    assert report.not_run
+    assert "too many for the interpreter" in str(report)

@@ -1,0 +1,48 @@
+"""Whole e-graphs of random programs, and every target's extraction from them. `make soak` runs many more."""
+
+import functools
+
+import pytest
+from checking.false_rules import false
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import eqsat
+from eqsat.checking.programs import FLAVOURS
+from eqsat.checking.soaking import Soak
+from eqsat.extract.targets import TARGETS
+from eqsat.ir import ops
+
+
+@functools.cache
+def soak_of(flavour):
+    if flavour == "tpu":
+        pytest.importorskip("jaxlib")
+    return Soak(flavour, eqsat.default_rules())
+
+
+@pytest.mark.parametrize("flavour", FLAVOURS)
+@settings(max_examples=2, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
+@given(start=st.integers(0, 10**9))
+def test_every_member_of_every_class_and_every_extraction_agree(flavour, start):
+    soak = soak_of(flavour)
+    faults = soak.faults(range(start, start + 15), list(TARGETS))
+    assert not faults, f"{faults[0].reason}\n{faults[0].mlir}"
+    assert soak.counts["nodes compared"] > 30
+
+
+def test_the_programs_share_values_and_have_memory_and_regions():
+    bodies = [soak_of("vector").sample(seed).function.blocks[0] for seed in range(150)]
+    found = [op for body in bodies for op in body.walk()]
+    assert {ops.Load, ops.Store, ops.For, ops.If, ops.Shuffle} <= {type(op.kind) for op in found}
+    assert any(isinstance(inner.kind, ops.Store) for op in found for block in op.blocks for inner in block.ops)
+    results, uses = {each for op in found for each in op.results}, [each for op in found for each in op.operands]
+    assert sum(uses.count(each) > 1 for each in results) > 30
+
+
+def test_a_false_rule_is_caught_and_named():
+    rules = eqsat.dsl.RuleSet.of([false["minus_one_is_the_last_lane"], false["add_positive_zero"]])
+    [fault] = Soak("vector", rules).faults(range(200), ["generic"])
+    assert "two members of a class differ" in fault.reason
+    assert any(f"{rule.name} is at fault" in fault.reason for rule in rules)
+    assert len(fault.seeds) == 1

@@ -215,6 +215,9 @@ class Grower:
         parts = [hoped if sure is None else sure for sure, hoped in zip(solved, want, strict=False)]
         type = self.complete(Want(parts[0], parts[1], parts[2], want.rank), choices)
         type = self.varied(type, choices) if solved[2] is None else type
+        buffers = [tree.type for tree in self._trees() if tree.kind is None and tree.type.container == "memref"]
+        if type.container == "memref" and buffers and choices.chance(0.6):
+            type = choices.pick(buffers)  # only buffers of one type are given the same memory
         if math.prod(map(abs, type.shape)) > self.pattern.max_size or (
             type.container == "vector" and min((1, *type.shape)) < 1
         ):

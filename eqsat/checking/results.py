@@ -1,6 +1,5 @@
 """Runs a result and its input side by side, and names the rule at fault if they differ."""
 
-import itertools
 import math
 import time
 from dataclasses import dataclass, field
@@ -133,7 +132,7 @@ class _FunctionCheck:
             body = rounds[0].saturated.unit.ops[0].blocks[0]
             taken = body.ops[0].blocks[0].arguments if isinstance(body.ops[0].kind, ops.Module) else ()
             own = setting._replace(earlier=[contents(whole.values[value]) for value in taken])
-            for each in itertools.takewhile(lambda each: each.extracted.nodes, rounds):
+            for each in (each for each in rounds if each.extracted.unit is not each.saturated.unit):
                 evaluation = self._evaluate(each, [given[argument] for argument in body.arguments], own)
                 if evaluation and (found := evaluation.first_false_firing()):
                     return f"the first rule at fault is {found[0].rule}: {found[1]}"

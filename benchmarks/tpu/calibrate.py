@@ -58,8 +58,8 @@ def described(text, chip):
     """The kernel's steps and waits."""
     target = Fusing(chip)
     [unit] = compiled_units(eqsat.parse(text), target)
-    work, waits = target.survey(unit.ops[0].blocks[0])
-    return sum(work.values(), Counter()), waits
+    found = target.survey(unit.ops[0].blocks[0])
+    return Counter(found.total), found.waits
 
 
 def from_reports(steps, counts, answers, unit):

@@ -12,7 +12,7 @@ import numpy as np
 import eqsat
 from eqsat.ir.elements import ELEMENTS
 
-ROUNDED = ("multi_reduction", "tpu.matmul", "math.", "tpu.logistic")  # sums and transcendentals
+ROUNDED = ("multi_reduction", "tpu.matmul", "math.", "tpu.logistic", "arith.addf")  # XLA fuses a sum with a product
 
 
 def random_buffers(program):

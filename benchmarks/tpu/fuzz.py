@@ -32,7 +32,7 @@ def main():
         saturation, checked = eqsat.saturate(text), set()
         for chip in (chip for chip in CHIPS if chip.name in options.chip):
             result = saturation.extract(Scrambled(chip) if options.scrambled else Tpu(chip))
-            if not result.changed or "error" in (before := lab.measured(text, chip.name)):
+            if result.mlir == text or "error" in (before := lab.measured(text, chip.name)):
                 continue
             after = lab.measured(result.mlir, chip.name)
             if result.mlir not in checked and not same_results(text, result.mlir):

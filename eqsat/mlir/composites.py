@@ -69,9 +69,11 @@ def reduce_from(reduction: ops.ReduceFrom, source: Type, result: Type) -> Recipe
 
 def regroup(source: Type, result: Type) -> Recipe | None:
     """A bitcast between words and their parts, where each part is a matrix of its own."""
-    if "i32" not in (source.element, result.element):
-        return None
     bits = min(width(source.element), width(result.element))
+    if (source.element, result.element).count("i32") != 1 or max(map(width, (source.element, result.element))) != 32:
+        return None
+    if bits not in (8, 16, 32):
+        return None
     packing = 32 // bits
 
     def cast(builder: Builder, operation: str, value: Typed, element: str) -> Typed:

@@ -168,6 +168,10 @@ def _spell_view(form: Form) -> Recipe | None:
     return None
 
 
+def _has_matmul_types(form: Form) -> bool:
+    return form.result.element in ("f32", "i32") and all(operand.element != "index" for operand in form.operands)
+
+
 def _spell(form: Form) -> Recipe | None:
     if isinstance(form.kind, ops.Access):
         return _spell_access(form, form.kind)
@@ -204,13 +208,13 @@ def _spell(form: Form) -> Recipe | None:
             ]
         case ops.JoinLanes():
             return lambda builder, operands: [composites.join_lanes(builder, operands[0], form.operands[0])]
-        case ops.Tile(multiples):
+        case ops.Tile(multiples) if max(multiples, default=1) > 1:
             return lambda builder, operands: [composites.tile(builder, operands[0], form.operands[0], multiples)]
         case ops.ReduceFrom() as reduction:
             return composites.reduce_from(reduction, form.operands[0], form.result)
         case ops.Unary("sigmoid"):
             return one_op("tpu.logistic", form)
-        case ops.Matmul(lhs_transposed, rhs_transposed, precision) if width(form.result.element) == 32:
+        case ops.Matmul(lhs_transposed, rhs_transposed, precision) if _has_matmul_types(form):
             chosen = {} if precision == "default" else {"precision": f"#tpu.contract_precision<{precision}>"}
             numbers = _dimension_numbers(rank, lhs_transposed, rhs_transposed)
             return one_op("tpu.matmul", form, dimension_numbers=numbers, transpose_lhs_hint="false", **chosen)

@@ -31,7 +31,7 @@ def fused_stride(access: ops.Access, value: Type, buffer: Type, chip: Chip) -> i
     if not folded or access.sizes[-folded:] != buffer.shape[-folded:] or buffer.shape[-1] != LANES or lanes == LANES:
         return 0
     stride = lanes // LANES // packing(value)
-    # Buffers of i32 are as a rule bitcast views, through which it does not fuse.
+    # It does not fuse through a bitcast view, which is what a buffer of i32 is as a rule.
     is_plain = has_whole_tiles(buffer) and buffer.element != "i32" and set(access.strides) == {1}
     return stride if is_plain and passes(stride, chip) * chip.banks <= _MAX_FUSED_PASSES * 32 else 0
 
@@ -54,6 +54,10 @@ def access_steps(form: Form, access: ops.Access, chip: Chip, fuses: bool) -> Ste
         yield f"{verb}_conflict", count * (passes(row_stride(access), chip) - 1)
         return
     row, lane = (0, 0, *access.offsets)[-2:]
+    if rows < extents(buffer)[-2] < tile_rows(value):  # the buffer's short tiles lie side by side
+        count = vregs(window.with_shape((*window.shape[:-2], buffer.shape[-2], lanes)))
+    elif rows > SUBLANES and rows % SUBLANES:
+        count = widened(window)
     if rows % packing(value) and rows < extents(buffer)[-2]:
         yield sized(f"{verb}_part_of_word", value), count
     elif rows < tile_rows(value) and packing(value) > 1:

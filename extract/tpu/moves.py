@@ -28,7 +28,7 @@ def reshape(source: Type, result: Type) -> Steps:
     else:
         step = "fold" if new_lanes < lanes else "unfold"
         yield sized(f"{step}_row", source), pieces(source)
-        yield sized(f"{step}_tile", source), padded
+        yield sized(f"{step}_tile", source), max(widened(source), widened(result))
 
 
 def transpose(source: Type, permutation: Shape) -> Steps:
@@ -44,7 +44,7 @@ def transpose(source: Type, permutation: Shape) -> Steps:
             yield from reshape(source, result)
         else:
             yield sized("exchange_row", source), pieces(source)
-            yield sized("exchange_tile", source), max(vregs(source), vregs(result))
+            yield sized("exchange_tile", source), max(widened(source), widened(result))
 
 
 def broadcast(source: Type, result: Type) -> Steps:
@@ -67,7 +67,9 @@ def shift(part: Type, starts: Shape) -> Steps:
     row, lane = (0, 0, *starts)[-2:]
     if lane % LANES:
         yield "rotate", touched(part, (0, lane))
-    if row % SUBLANES:
+    if row % SUBLANES and extents(part)[-2] == 1:
+        yield sized("shift_one_row", part), vregs(part)
+    elif row % SUBLANES:
         yield sized("shift_rows" if row % packing(part) == 0 else "shift_half_words", part), vregs(part)
 
 

@@ -1,7 +1,6 @@
 """What the compiler makes of one op: a number of steps, each on one vreg unless its name says otherwise."""
 
 import math
-from collections import Counter
 
 from eqsat.extract.tpu import moves
 from eqsat.extract.tpu.accesses import access_steps
@@ -24,11 +23,16 @@ _BITWISE = ("andi", "ori", "xori")
 _NATIVE_BF16 = ("addf", "subf", "mulf", "maximumf", "minimumf", "negf", "absf", "select", "cmpf")
 
 
-def steps_of(form: Form, chip: Chip, fuses: bool = True) -> Counter[str]:
-    counted: Counter[str] = Counter()
+def steps_of(form: Form, chip: Chip, fuses: bool = True) -> dict[str, float]:
+    counted: dict[str, float] = {}
     for step, count in _steps(form, chip, fuses):
-        counted[step] += count  # type: ignore[assignment]
-    return +counted
+        if count > 0:
+            counted[step] = counted.get(step, 0) + count
+    return counted
+
+
+def is_cast(kind: ops.Elementwise) -> bool:
+    return properties(kind.operation).gives not in ("same", "i1")
 
 
 def _steps(form: Form, chip: Chip, fuses: bool) -> Steps:
@@ -43,8 +47,12 @@ def _steps(form: Form, chip: Chip, fuses: bool) -> Steps:
             return [("alu", ceiling(form.result.shape[axis], LANES if axis == form.result.rank - 1 else SUBLANES))]
         case ops.Source() | ops.Splat() | ops.Control() | ops.Function() | ops.Return() | ops.Yield():
             return []
+        case ops.Elementwise("bitcast"):
+            return []
+        case ops.Elementwise() as kind if is_cast(kind):
+            return _cast(source, form.result)
         case ops.Elementwise(operation):
-            return _elementwise(name_of(operation), form, chip)
+            return _arithmetic(name_of(operation), form, chip)
         case ops.ShapeCast():
             return moves.reshape(source, form.result)
         case ops.Transpose(permutation):
@@ -81,13 +89,8 @@ def _is_float_arithmetic(form: Form) -> bool:
     return isinstance(form.kind, ops.Elementwise) and family(form.result.element) == "float"
 
 
-def _elementwise(name: str, form: Form, chip: Chip) -> Steps:
+def _arithmetic(name: str, form: Form, chip: Chip) -> Steps:
     source, result = form.operands[-1], form.result
-    if name == "bitcast":
-        return
-    if name != "select" and properties(name).gives not in ("same", "i1"):
-        yield from _cast(source.with_shape(result.shape), result)
-        return
     operands = result.with_element(source.element)
     if name in _BITWISE or (chip.native_bf16 and source.element == "bf16" and name.startswith(_NATIVE_BF16)):
         yield "alu", vregs(operands)

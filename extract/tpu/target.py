@@ -1,7 +1,6 @@
 """A TPU as a target. Its cost is an estimate of the bundles that the compiler schedules."""
 
 import functools
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -31,7 +30,7 @@ class Tpu(Target):
         return f"tpu-{self.chip.name}"
 
     def usage(self, form: Form) -> Usage:
-        return self._usage_of(_steps_of(form, self.chip, self.fuses_reshapes))
+        return self._usage_of(self._steps(form))
 
     def price(self, usage: Usage) -> Price:
         loads, idle = self._loads(usage), self._timing["idle_share"]
@@ -43,11 +42,8 @@ class Tpu(Target):
     def cost(self, unit: Block) -> float:
         total = 0.0
         for block, count in runs(unit).items():
-            work, waits = self.survey(block)
-            steps: Work = Counter()
-            for each in work.values():
-                steps.update(each)
-            total += count * float(bundles(self._loads(self._usage_of(steps)), waits, self._timing))
+            found = self.survey(block)
+            total += count * float(bundles(self._loads(self._usage_of(found.total)), found.waits, self._timing))
         return total + self._timing["start"] * any(value.type.is_shaped for op in unit.walk() for value in op.results)
 
     def op_usages(self, unit: Block) -> list[tuple[Op, Usage]]:
@@ -58,7 +54,10 @@ class Tpu(Target):
         ]
 
     def survey(self, block: Block) -> Survey:
-        return survey(block, self.chip, lambda form, fuses: _steps_of(form, self.chip, fuses), self.fuses_reshapes)
+        return survey(block, self.chip, self._steps, self.fuses_reshapes)
+
+    def _steps(self, form: Form) -> Work:
+        return _steps_of(form, self.chip, self.fuses_reshapes)
 
     @functools.cached_property
     def _uses(self) -> dict[str, dict[str, float]]:

@@ -110,7 +110,9 @@ def report(rows: list[Row], every_row: bool) -> None:
             print(f"{name[:59]:60}{source.ops:11}{peer.ops:6}{ours.ops:6}{written}{seconds:7.2f}")
     print(f"{len(rows)} cases, {sum(row.seconds for row in rows):.1f} CPU seconds in eqsat")
     for unit, index in (("ops", 0), ("elements", 1)):
-        matched, idle = (sum(getattr(row, side)[index] <= row.peer[index] for row in rows) for side in ("ours", "source"))
+        matched, idle = (
+            sum(getattr(row, side)[index] <= row.peer[index] for row in rows) for side in ("ours", "source")
+        )
         fewer = sum(row.ours[index] < row.peer[index] for row in rows)
         print(f"no more {unit} than the peer: {matched}, of which fewer: {fewer} (doing nothing: {idle})")
     gains = [row.peer.elements / row.ours.elements for row in rows if row.peer.elements and row.ours.elements]

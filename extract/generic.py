@@ -26,7 +26,7 @@ class Generic(Target):
                 return {}
             case ops.Module() | ops.Function() | ops.Return() | ops.Yield() | ops.Condition():
                 return {}
-            case ops.ShapeCast() | ops.Control():
+            case ops.ShapeCast() | ops.Identity() | ops.Control():
                 return {"ops": 1}
             case ops.Opaque(name) if name in _WRITES_NOTHING:
                 return {"ops": 1}

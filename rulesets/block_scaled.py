@@ -1,8 +1,27 @@
 """Block-scaled casts."""
 
-from eqsat.egraph.expressions import Text
-from eqsat.egraph.rules import Rewrite, RuleSet, refine
-from eqsat.egraph.terms import Value, from_block_scaled, pair, to_block_scaled
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from eqsat.egraph.expressions import Condition, Expr, Int, Ints, Text
+from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
+from eqsat.egraph.terms import (
+    Value,
+    broadcast,
+    concat,
+    data_of,
+    from_block_scaled,
+    pair,
+    reverse,
+    scales_of,
+    shape_cast,
+    slice_,
+    tile,
+    to_block_scaled,
+    transpose,
+)
+from eqsat.ir import ops
+from eqsat.rulesets.shapes import repeated
 
 block_scaled = RuleSet("block_scaled", dialects=["tosa"])
 
@@ -18,3 +37,93 @@ def block_scaled_round_trip(data: Value, scales: Value, wide: Text, narrow: Text
         .when(same_format=data.element == narrow)
         .even_if_dynamic()
     )
+
+
+class _Move(NamedTuple):
+    """A layout op that keeps blocks whole, with what it does to the scales."""
+
+    elements: Callable[[Value], Value]
+    scales: Callable[[Value], Value]
+    guards: dict[str, Condition]
+
+
+def _in_blocks(extents: Ints) -> Ints:
+    return extents.replace(-1, extents[-1] // ops.BLOCK)
+
+
+def _moves(x: Value, numbers: Ints, sizes: Ints, axis: Int) -> list[_Move]:
+    def alike(op: Callable[[Value, Any], Value], attribute: Expr, **guards: Condition) -> _Move:
+        return _Move(lambda v: op(v, attribute), lambda v: op(v, attribute), guards)
+
+    def by_shape(op: Callable[[Value, Ints], Value]) -> _Move:
+        whole = {"whole_blocks": numbers[-1] % ops.BLOCK == 0}
+        return _Move(lambda v: op(v, numbers), lambda v: op(v, _in_blocks(numbers)), whole)
+
+    return [
+        alike(transpose, numbers, last_axis_stays=numbers[-1] == numbers.length - 1),
+        alike(tile, numbers),
+        alike(reverse, axis, last_axis_stays=axis < x.rank - 1),
+        by_shape(shape_cast),
+        by_shape(broadcast),
+        _Move(
+            lambda v: slice_(v, numbers, sizes),
+            lambda v: slice_(v, _in_blocks(numbers), _in_blocks(sizes)),
+            {"whole_blocks": (numbers[-1] % ops.BLOCK == 0) & (sizes[-1] % ops.BLOCK == 0)},
+        ),
+    ]
+
+
+@block_scaled.rule
+def layout_across_dequantize(
+    data: Value, scales: Value, wide: Text, numbers: Ints, sizes: Ints, axis: Int
+) -> Iterator[Rewrite]:
+    """A layout op that keeps blocks whole can move the narrow data and the scales, or the wide result."""
+    for move in _moves(data, numbers, sizes, axis):
+        after = move.elements(from_block_scaled(data, scales, wide))
+        before = from_block_scaled(move.elements(data), move.scales(scales), wide)
+        yield rewrite(after, to=before).when(**move.guards).even_if_dynamic()
+        paired = (data.shape[-1] % ops.BLOCK == 0) & (scales.shape == _in_blocks(data.shape))
+        yield rewrite(before, to=after).when(**move.guards, scales_belong_to_data=paired)
+
+
+@block_scaled.rule
+def dequantize_only_used_blocks(data: Value, scales: Value, wide: Text, starts: Ints, sizes: Ints) -> Rewrite:
+    """A slice that cuts through blocks is a slice of the whole blocks around it."""
+    whole, offset = from_block_scaled(data, scales, wide), starts[-1] % ops.BLOCK
+    length = (offset + sizes[-1] + ops.BLOCK - 1) // ops.BLOCK * ops.BLOCK
+    blocks = slice_(whole, starts.replace(-1, starts[-1] - offset), sizes.replace(-1, length))
+    rhs = slice_(blocks, repeated(0, starts.length).replace(-1, offset), sizes)
+    return rewrite(slice_(whole, starts, sizes), to=rhs).when(cuts_blocks=length != sizes[-1]).even_if_dynamic()
+
+
+@block_scaled.rule
+def concat_into_dequantize(
+    data: Value, scales: Value, more: Value, more_scales: Value, wide: Text, axis: Int
+) -> Rewrite:
+    """Each part is whole blocks, so the narrow parts can be joined."""
+    lhs = concat(from_block_scaled(data, scales, wide), from_block_scaled(more, more_scales, wide), axis)
+    rhs = from_block_scaled(concat(data, more, axis), concat(scales, more_scales, axis), wide)
+    return rewrite(lhs, to=rhs).when(same_format=data.element == more.element).even_if_dynamic()
+
+
+@block_scaled.rule
+def layout_out_of_quantize(x: Value, narrow: Text, numbers: Ints, sizes: Ints, axis: Int) -> Iterator[Rewrite]:
+    """Each block is quantized on its own, so a layout op that keeps blocks whole can move both results instead."""
+    both = to_block_scaled(x, narrow)
+    for move in _moves(x, numbers, sizes, axis):
+        rhs = pair(move.elements(data_of(both)), move.scales(scales_of(both)))
+        yield (
+            rewrite(to_block_scaled(move.elements(x), narrow), to=rhs)
+            .when(**move.guards, operand_is_blocks=(x.shape[-1] % ops.BLOCK == 0) & (x.shape[-1] > 0))
+            .even_if_dynamic()
+        )
+
+
+@block_scaled.rule
+def layout_into_quantize(x: Value, narrow: Text, numbers: Ints, sizes: Ints, axis: Int) -> Iterator[Rewrite]:
+    """Or it can move the wide operand. The scales follow where they are moved in the same way as the data."""
+    both = to_block_scaled(x, narrow)
+    for move in _moves(x, numbers, sizes, axis):
+        moved, data = to_block_scaled(move.elements(x), narrow), move.elements(data_of(both))
+        yield rewrite(data, to=data_of(moved)).when(**move.guards)
+        yield rewrite(move.scales(scales_of(both)), to=scales_of(moved)).beside(data).when(**move.guards)

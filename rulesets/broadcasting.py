@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Operands, Operation, Value, broadcast, elementwise, shifted_product, stretched
-from eqsat.rulesets.shapes import every_axis, with_operand
+from eqsat.egraph.terms import Operands, Operation, Value, broadcast, elementwise, shifted_product, splat, stretched
+from eqsat.rulesets.shapes import either_order, every_axis, repeated, with_operand
 
 broadcasting = RuleSet("broadcasting", dialects=["tosa"])
 
@@ -35,7 +35,10 @@ def broadcast_after_broadcasting_op(op: Operation, xs: Operands, shape: Ints) ->
     """Where the result would shrink without the broadcast, the smaller result is stretched instead."""
     for x, lhs, absorbed, _ in _absorptions(op, xs, shape):
         yield rewrite(lhs, to=broadcast(absorbed, lhs.shape)).when(
-            is_tensor=x.container == "tensor", same_rank=x.rank == shape.length, not_empty=lhs.shape.product > 0
+            is_tensor=x.container == "tensor",
+            same_rank=x.rank == shape.length,
+            shrinks=absorbed.shape != lhs.shape,
+            not_empty=lhs.shape.product > 0,
         )
 
 
@@ -43,8 +46,18 @@ def broadcast_after_broadcasting_op(op: Operation, xs: Operands, shape: Ints) ->
 def broadcast_into_shifted_product(x: Value, y: Value, shift: Value, shape: Ints, element: Text) -> Iterator[Rewrite]:
     """The two factors stretch each other. The shift takes no part in that."""
     covered = every_axis(x.rank, lambda i: (x.shape[i] == shape[i]) | (y.shape[i] == shape[i]))
-    for order in (1, -1):
-        (left, right), (small_left, small_right) = [broadcast(x, shape), y][::order], [x, y][::order]
-        yield rewrite(
-            shifted_product(left, right, shift, element), to=shifted_product(small_left, small_right, shift, element)
-        ).when(same_rank=x.rank == shape.length, result_keeps_its_shape=covered)
+    for before, after in zip(either_order(broadcast(x, shape), y), either_order(x, y), strict=True):
+        yield rewrite(shifted_product(*before, shift, element), to=shifted_product(*after, shift, element)).when(
+            same_rank=x.rank == shape.length, result_keeps_its_shape=covered
+        )
+
+
+@broadcasting.rule
+def splat_into_broadcasting_op(op: Operation, x: Value, scalar: Value, shape: Ints) -> Iterator[Rewrite]:
+    """A splat operand needs only one element. What it stretched is stretched afterwards."""
+    large, small = (splat(scalar, "tensor", each) for each in (shape, repeated(1, shape.length)))
+    for before, after in zip(either_order(x, large), either_order(x, small), strict=True):
+        lhs, rhs = elementwise(op, *before), elementwise(op, *after)
+        yield rewrite(lhs, to=broadcast(rhs, lhs.shape)).when(
+            is_larger=shape.product > 1, not_empty=lhs.shape.product > 0
+        )

@@ -1,4 +1,4 @@
-"""Constants and splats: one value throughout is the same in any layout, and the interpreter folds the rest."""
+"""Constants, poison and splats: one value throughout is the same in any layout, and the interpreter folds the rest."""
 
 from collections.abc import Iterator
 
@@ -8,34 +8,57 @@ from eqsat.egraph.terms import (
     Operands,
     Operation,
     Value,
+    bitcast,
     broadcast,
+    concat,
     constant,
     elementwise,
+    extract,
+    from_block_scaled,
+    insert_slice,
+    interleave,
+    iota,
+    pad,
+    poison,
+    poison_like,
+    reverse,
     roll,
     shape_cast,
+    shifted_product,
+    shuffle,
     slice_,
     splat,
     tile,
     transpose,
 )
+from eqsat.rulesets.shapes import either_order, may_trap
 
 constants = RuleSet("constants")
 
 
 def _rearrangements(x: Value, numbers: Ints, sizes: Ints, shift: Int, axis: Int) -> list[Value]:
     by_numbers = [op(x, numbers) for op in (shape_cast, transpose, broadcast, tile)]
-    return [*by_numbers, slice_(x, numbers, sizes), roll(x, shift, axis)]
+    return [*by_numbers, slice_(x, numbers, sizes), roll(x, shift, axis), reverse(x, axis)]
+
+
+def _combinations(x: Value, y: Value, numbers: Ints, axis: Int) -> list[Value]:
+    return [concat(x, y, axis), insert_slice(x, y, numbers), interleave(x, y)]
 
 
 @constants.rule
 def constant_is_splat(container: Text, element: Text, shape: Ints, bits: Int) -> Iterator[Rewrite]:
     """A constant with one value throughout repeats a scalar."""
-    whole, repeated = (
-        constant(container, element, shape, bits),
-        splat(constant("scalar", element, [], bits), container, shape),
-    )
-    yield rewrite(whole, to=repeated).when(is_shaped=container != "scalar")
-    yield rewrite(repeated, to=whole)
+    whole, scalar = constant(container, element, shape, bits), constant("scalar", element, [], bits)
+    yield rewrite(whole, to=splat(scalar, container, shape)).when(is_shaped=container != "scalar")
+    yield rewrite(splat(scalar, container, shape), to=whole)
+
+
+@constants.rule
+def poison_is_splat(container: Text, element: Text, shape: Ints) -> Iterator[Rewrite]:
+    """So does poison."""
+    whole, scalar = poison(container, element, shape), poison("scalar", element, [])
+    yield rewrite(whole, to=splat(scalar, container, shape)).when(is_shaped=container != "scalar")
+    yield rewrite(splat(scalar, container, shape), to=whole)
 
 
 @constants.rule
@@ -48,12 +71,41 @@ def splat_in_any_layout(
 
 
 @constants.rule
+def splats_combine(
+    x: Value, container: Text, shape: Ints, other: Ints, numbers: Ints, after: Ints, axis: Int
+) -> Iterator[Rewrite]:
+    """So does putting two splats of one scalar together."""
+    first, second = splat(x, container, shape), splat(x, container, other)
+    for lhs in [*_combinations(first, second, numbers, axis), pad(first, second, numbers, after)]:
+        yield rewrite(lhs, to=splat(x, container, lhs.shape))
+
+
+@constants.rule
+def poison_spreads(op: Operation, x: Value, container: Text, element: Text, shape: Ints) -> Iterator[Rewrite]:
+    """An operation on poison gives poison."""
+    for operands in either_order(x, poison(container, element, shape)):
+        lhs = elementwise(op, *operands)
+        yield rewrite(lhs, to=poison_like(lhs)).when(cannot_trap=may_trap(op.name) == 0)
+
+
+@constants.rule
 def fold_elementwise(op: Operation, xs: Operands) -> Rewrite:
     """An operation on constants is a constant."""
     return fold(elementwise(op, *xs))
 
 
 @constants.rule
-def fold_layout(x: Value, numbers: Ints, sizes: Ints, shift: Int, axis: Int) -> Iterator[Rewrite]:
+def fold_layout(x: Value, y: Value, numbers: Ints, sizes: Ints, shift: Int, axis: Int) -> Iterator[Rewrite]:
     """A rearranged constant is a constant."""
-    return map(fold, _rearrangements(x, numbers, sizes, shift, axis))
+    yield from map(fold, _rearrangements(x, numbers, sizes, shift, axis))
+    yield from map(fold, _combinations(x, y, numbers, axis))
+    yield from map(fold, (pad(x, y, numbers, sizes), extract(x, numbers), shuffle(x, y, numbers)))
+
+
+@constants.rule
+def fold_other_ops(x: Value, y: Value, z: Value, element: Text, axis: Int, shape: Ints) -> Iterator[Rewrite]:
+    """So are a bitcast, a widening product, a dequantized constant, and a vector's own indices."""
+    yield from map(
+        fold, (bitcast(x, element, axis), shifted_product(x, y, z, element), from_block_scaled(x, y, element))
+    )
+    yield fold(iota("vector", "index", shape, axis))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Condition, Int, Ints, Text, integer
+from eqsat.egraph.expressions import Condition, Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
     Operands,
@@ -11,6 +11,8 @@ from eqsat.egraph.terms import (
     broadcast,
     concat,
     elementwise,
+    pad,
+    reverse,
     shape_cast,
     shuffle,
     slice_,
@@ -18,15 +20,19 @@ from eqsat.egraph.terms import (
     tile,
     transpose,
 )
-from eqsat.rulesets.shapes import all_of, inverse, may_trap, same_shapes, unless_one, with_operand
+from eqsat.rulesets.shapes import all_of, either_order, inverse, may_trap, same_shapes, unstretched_slice, with_operand
 
 across = RuleSet("elementwise")
+# Where reshapes are free, moving them through everything only makes the e-graph larger.
+registers = RuleSet("elementwise", dialects=["vector"])
 
 
 @across.rule
 def transpose_into_elementwise(op: Operation, xs: Operands, p: Ints) -> Rewrite:
     """Transposes the operands instead of the result."""
-    return rewrite(transpose(elementwise(op, *xs), p), to=elementwise(op, *(transpose(x, p) for x in xs)))
+    return rewrite(
+        transpose(elementwise(op, *xs), p), to=elementwise(op, *(transpose(x, p) for x in xs))
+    ).even_if_dynamic()
 
 
 @across.rule
@@ -34,23 +40,47 @@ def transpose_out_of_elementwise(op: Operation, xs: Operands, p: Ints) -> Iterat
     """Works in one operand's own layout, bringing the others to it."""
     for position, x in enumerate(xs):
         inner = elementwise(op, *(each if each is x else transpose(each, inverse(p)) for each in xs))
-        yield rewrite(elementwise(op, *with_operand(xs, position, transpose(x, p))), to=transpose(inner, p))
+        yield rewrite(
+            elementwise(op, *with_operand(xs, position, transpose(x, p))), to=transpose(inner, p)
+        ).even_if_dynamic()
 
 
 @across.rule
 def shape_cast_into_elementwise(op: Operation, xs: Operands, shape: Ints) -> Rewrite:
     """Reshapes the operands instead of the result."""
     lhs = shape_cast(elementwise(op, *xs), shape)
-    return rewrite(lhs, to=elementwise(op, *(shape_cast(x, shape) for x in xs))).when(**_unstretched(*xs))
+    return (
+        rewrite(lhs, to=elementwise(op, *(shape_cast(x, shape) for x in xs)))
+        .when(**_unstretched(*xs))
+        .even_if_dynamic()
+    )
 
 
 @across.rule
-def shape_cast_out_of_elementwise(op: Operation, xs: Operands, shape: Ints) -> Iterator[Rewrite]:
+def shape_cast_out_of_elementwise(op: Operation, xs: Operands, shape: Ints) -> Rewrite:
+    """Reshapes the result instead of the operands."""
+    lhs = elementwise(op, *(shape_cast(x, shape) for x in xs))
+    return rewrite(lhs, to=shape_cast(elementwise(op, *xs), shape)).when(**_unstretched(*xs)).even_if_dynamic()
+
+
+@registers.rule
+def shape_cast_out_of_one_operand(op: Operation, xs: Operands, shape: Ints) -> Iterator[Rewrite]:
     """Works in one operand's own shape, bringing the others to it."""
-    for position, x in enumerate(xs):
+    for position, x in enumerate(xs if xs[1:] else ()):
         operands = with_operand(xs, position, shape_cast(x, shape))
         inner = elementwise(op, *(each if each is x else shape_cast(each, x.shape) for each in xs))
         yield rewrite(elementwise(op, *operands), to=shape_cast(inner, shape)).when(**_unstretched(*operands))
+
+
+@across.rule
+def shape_cast_out_beside_splat(
+    op: Operation, x: Value, scalar: Value, shape: Ints, container: Text, any_shape: Ints
+) -> Iterator[Rewrite]:
+    """A splat comes in any shape, so it follows the other operand's."""
+    outer = either_order(shape_cast(x, shape), splat(scalar, container, any_shape))
+    for before, after in zip(outer, either_order(x, splat(scalar, container, x.shape)), strict=True):
+        lhs = elementwise(op, *before)
+        yield rewrite(lhs, to=shape_cast(elementwise(op, *after), shape)).when(result_has_its_shape=lhs.shape == shape)
 
 
 def _unstretched(*operands: Value) -> dict[str, Condition]:
@@ -60,7 +90,7 @@ def _unstretched(*operands: Value) -> dict[str, Condition]:
 @across.rule
 def slice_into_elementwise(op: Operation, xs: Operands, starts: Ints, sizes: Ints) -> Rewrite:
     """Computes only the part that is used. An operand's axis of extent 1 is stretched, so it stays whole."""
-    parts = (slice_(x, unless_one(x.shape, starts, integer(0)), unless_one(x.shape, sizes, integer(1))) for x in xs)
+    parts = (unstretched_slice(x, starts, sizes) for x in xs)
     return rewrite(slice_(elementwise(op, *xs), starts, sizes), to=elementwise(op, *parts)).when(
         not_empty=sizes.product > 0
     )
@@ -102,14 +132,13 @@ def broadcast_out_beside_splat(
 ) -> Iterator[Rewrite]:
     """A splat comes in any shape, so it follows the other operand's."""
     wide, narrow = splat(scalar, container, shape), splat(scalar, container, x.shape)
-    for order in (1, -1):
-        lhs = elementwise(op, *[broadcast(x, shape), wide][::order])
-        yield rewrite(lhs, to=broadcast(elementwise(op, *[x, narrow][::order]), shape)).when(
+    for before, after in zip(either_order(broadcast(x, shape), wide), either_order(x, narrow), strict=True):
+        yield rewrite(elementwise(op, *before), to=broadcast(elementwise(op, *after), shape)).when(
             not_empty=shape.product > 0
         )
 
 
-@across.rule
+@registers.rule
 def broadcast_into_unary(op: Operation, x: Value, shape: Ints) -> Rewrite:
     """Stretches first, and computes on the stretched operand."""
     return rewrite(broadcast(elementwise(op, x), shape), to=elementwise(op, broadcast(x, shape)))
@@ -128,6 +157,30 @@ def unary_into_concat(op: Operation, x: Value, y: Value, axis: Int) -> Iterator[
     whole, parts = elementwise(op, concat(x, y, axis)), concat(elementwise(op, x), elementwise(op, y), axis)
     yield rewrite(whole, to=parts)
     yield rewrite(parts, to=whole).when(same_element=x.element == y.element)
+
+
+@across.rule
+def concat_out_of_binary(op: Operation, a: Value, b: Value, c: Value, d: Value, axis: Int) -> Rewrite:
+    """Two operands joined at one seam can be joined once, afterwards."""
+    lhs = elementwise(op, concat(a, b, axis), concat(c, d, axis))
+    return rewrite(lhs, to=concat(elementwise(op, a, c), elementwise(op, b, d), axis)).when(
+        same_shapes=(a.shape == c.shape) & (b.shape == d.shape)
+    )
+
+
+@across.rule
+def reverse_across_elementwise(op: Operation, xs: Operands, axis: Int) -> Iterator[Rewrite]:
+    """Reverses the result, or every operand."""
+    after, before = reverse(elementwise(op, *xs), axis), elementwise(op, *(reverse(x, axis) for x in xs))
+    yield rewrite(after, to=before).even_if_dynamic()
+    yield rewrite(before, to=after).even_if_dynamic()
+
+
+@across.rule
+def pad_out_of_unary(op: Operation, x: Value, filler: Value, before: Ints, after: Ints) -> Rewrite:
+    """Computes on the filler once."""
+    lhs = elementwise(op, pad(x, filler, before, after))
+    return rewrite(lhs, to=pad(elementwise(op, x), elementwise(op, filler), before, after)).even_if_dynamic()
 
 
 @across.rule

@@ -1,11 +1,17 @@
-"""Reshapes, transposes, tiles, broadcasts and slices: how they compose, cancel and pass each other."""
+"""Reshapes, transposes, tiles and broadcasts: how they compose, cancel and pass each other."""
 
-from eqsat.egraph.expressions import Ints, count_up, integer, tabulate, where
+from eqsat.egraph.expressions import Ints, count_up, integer
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, broadcast, gather, shape_cast, slice_, tile, times, transpose
-from eqsat.rulesets.shapes import every_axis, inverse, padded, plus, unless_one
+from eqsat.egraph.terms import Value, broadcast, gather, identity, shape_cast, tile, times, transpose
+from eqsat.rulesets.shapes import every_axis, narrowed, padded, unless_one, without_ones
 
 layout = RuleSet("layout")
+
+
+@layout.rule
+def identity_is_operand(x: Value) -> Rewrite:
+    """Such as a cast to the same type, or a resize by 1."""
+    return rewrite(identity(x), to=x)
 
 
 @layout.rule
@@ -78,7 +84,9 @@ def tile_splits_off_broadcast(x: Value, multiples: Ints) -> Rewrite:
     """The axes of extent 1 can be stretched after the others are tiled."""
     rest = unless_one(x.shape, multiples, integer(1))
     lhs = tile(x, multiples)
-    return rewrite(lhs, to=broadcast(tile(x, rest), lhs.shape))
+    return rewrite(lhs, to=broadcast(tile(x, rest), lhs.shape)).when(
+        stretches_some=rest != multiples, tiles_others=rest.product > 1
+    )
 
 
 @layout.rule
@@ -98,22 +106,47 @@ def broadcasts_compose(x: Value, inner: Ints, outer: Ints) -> Rewrite:
 @layout.rule
 def broadcast_adds_axes_first(x: Value, shape: Ints) -> Rewrite:
     """New leading axes are axes of extent 1, stretched. Other rules then need only broadcasts that keep the rank."""
-    return rewrite(broadcast(x, shape), to=broadcast(shape_cast(x, padded(x.shape, shape.length)), shape))
+    return rewrite(broadcast(x, shape), to=broadcast(shape_cast(x, padded(x.shape, shape.length)), shape)).when(
+        adds_axes=x.rank < shape.length
+    )
 
 
 @layout.rule
 def broadcast_absorbs_leading_ones(x: Value, inner: Ints, shape: Ints) -> Rewrite:
     """A broadcast adds leading axes of extent 1 by itself."""
     return rewrite(broadcast(shape_cast(x, inner), shape), to=broadcast(x, shape)).when(
-        only_leading_ones=padded(x.shape, shape.length) == padded(inner, shape.length)
+        only_leading_ones=padded(x.shape, shape.length) == padded(inner, shape.length), fits=x.rank <= shape.length
     )
 
 
 @layout.rule
 def transpose_into_broadcast(x: Value, shape: Ints, p: Ints) -> Rewrite:
     """Transposing the small operand and then stretching gives the same."""
-    return rewrite(transpose(broadcast(x, shape), p), to=broadcast(transpose(x, p), gather(shape, p))).when(
-        same_rank=x.rank == shape.length
+    return (
+        rewrite(transpose(broadcast(x, shape), p), to=broadcast(transpose(x, p), gather(shape, p)))
+        .when(same_rank=x.rank == shape.length)
+        .even_if_dynamic()
+    )
+
+
+@layout.rule
+def shape_cast_into_broadcast(x: Value, full: Ints, shape: Ints) -> Rewrite:
+    """If no new axis mixes a stretched axis with another, the small operand can be reshaped instead."""
+    small = narrowed(x.shape, full, shape)
+    return rewrite(shape_cast(broadcast(x, full), shape), to=broadcast(shape_cast(x, small), shape)).when(
+        same_rank=x.rank == full.length, axes_stay_apart=small.product == x.shape.product, not_empty=shape.product > 0
+    )
+
+
+@layout.rule
+def transposes_compose_across_unit_axes(x: Value, p: Ints, shape: Ints, q: Ints) -> Rewrite:
+    """Two permutations make one also across a reshape that only adds or drops axes of extent 1."""
+    lhs = transpose(shape_cast(transpose(x, p), shape), q)
+    moved, kept = p.filter(lambda axis: x.shape[axis] != 1), count_up(shape.length).filter(lambda i: shape[i] != 1)
+    order = q.filter(lambda axis: shape[axis] != 1).map(lambda axis: moved[kept.index(axis)])
+    ones = count_up(x.rank).filter(lambda axis: x.shape[axis] == 1)
+    return rewrite(lhs, to=shape_cast(transpose(x, ones + order), lhs.shape)).when(
+        changes_rank=shape.length != p.length, only_ones_differ=gather(x.shape, moved) == without_ones(shape)
     )
 
 
@@ -121,53 +154,3 @@ def transpose_into_broadcast(x: Value, shape: Ints, p: Ints) -> Rewrite:
 def transpose_into_tile(x: Value, multiples: Ints, p: Ints) -> Rewrite:
     """The multiples move with their axes."""
     return rewrite(transpose(tile(x, multiples), p), to=tile(transpose(x, p), gather(multiples, p)))
-
-
-@layout.rule
-def slice_of_everything(x: Value, starts: Ints, sizes: Ints) -> Rewrite:
-    """A slice as large as its operand is the operand."""
-    return rewrite(slice_(x, starts, sizes), to=x).when(is_whole=sizes == x.shape).even_if_dynamic()
-
-
-@layout.rule
-def slices_compose(x: Value, inner_starts: Ints, inner_sizes: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """The starts add up."""
-    lhs = slice_(slice_(x, inner_starts, inner_sizes), starts, sizes)
-    return rewrite(lhs, to=slice_(x, plus(inner_starts, starts), sizes))
-
-
-@layout.rule
-def slice_into_transpose(x: Value, p: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """The same box, named by the operand's axes."""
-    back = inverse(p)
-    return rewrite(
-        slice_(transpose(x, p), starts, sizes), to=transpose(slice_(x, gather(starts, back), gather(sizes, back)), p)
-    )
-
-
-@layout.rule
-def transpose_into_slice(x: Value, p: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """The same box, named by the result's axes."""
-    return rewrite(
-        transpose(slice_(x, starts, sizes), p), to=slice_(transpose(x, p), gather(starts, p), gather(sizes, p))
-    )
-
-
-@layout.rule
-def slice_into_broadcast(x: Value, shape: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """Along a stretched axis every position holds the same."""
-    part = slice_(x, unless_one(x.shape, starts, integer(0)), unless_one(x.shape, sizes, integer(1)))
-    return rewrite(slice_(broadcast(x, shape), starts, sizes), to=broadcast(part, sizes)).when(
-        same_rank=x.rank == shape.length
-    )
-
-
-@layout.rule
-def slice_into_tile(x: Value, multiples: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """Along each axis, a box within one copy is a box of the operand, and whole copies are a smaller tile."""
-    offsets = tabulate(x.rank, lambda i: starts[i] % x.shape[i])
-    within = tabulate(x.rank, lambda i: offsets[i] + sizes[i] <= x.shape[i])
-    part = slice_(x, offsets, tabulate(x.rank, lambda i: where(within[i] == 1, sizes[i], x.shape[i])))
-    copies = tabulate(x.rank, lambda i: where(within[i] == 1, 1, sizes[i] // x.shape[i]))
-    fits = every_axis(x.rank, lambda i: (within[i] == 1) | ((offsets[i] == 0) & (sizes[i] % x.shape[i] == 0)))
-    return rewrite(slice_(tile(x, multiples), starts, sizes), to=tile(part, copies)).when(part_or_whole_copies=fits)

@@ -3,10 +3,25 @@
 import functools
 from collections.abc import Callable, Iterable
 
-from eqsat.egraph.expressions import Condition, Int, IntLike, Ints, count_up, fact, integer, primitive, tabulate, where
-from eqsat.egraph.terms import Operands, Value
+from eqsat.egraph.expressions import (
+    Condition,
+    Int,
+    IntLike,
+    Ints,
+    count_up,
+    fact,
+    integer,
+    maximum,
+    minimum,
+    primitive,
+    tabulate,
+    where,
+)
+from eqsat.egraph.terms import Operands, Value, slice_
+from eqsat.egraph.terms import plus as plus
 from eqsat.ir.elements import family
 from eqsat.ir.operations import OPERATIONS, name_of
+from eqsat.ir.types import MAX_RANK
 
 
 @fact
@@ -24,8 +39,8 @@ def repeated(value: IntLike, count: IntLike) -> Ints:
 
 
 @primitive
-def plus(one: Ints, other: Ints) -> Ints:
-    return tabulate(one.length, lambda i: one[i] + other[i])
+def minus(one: Ints, other: Ints) -> Ints:
+    return tabulate(one.length, lambda i: one[i] - other[i])
 
 
 @primitive
@@ -45,6 +60,11 @@ def unless_one(shape: Ints, values: Ints, instead: Int) -> Ints:
     return tabulate(shape.length, lambda i: where(shape[i] == 1, instead, values[i]))
 
 
+def unstretched_slice(x: Value, starts: Ints, sizes: Ints) -> Value:
+    """The part of `x` that stretches to this box."""
+    return slice_(x, unless_one(x.shape, starts, integer(0)), unless_one(x.shape, sizes, integer(1)))
+
+
 def every_axis(rank: Int, test: Callable[[Int], Condition]) -> Condition:
     return count_up(rank).all(test)
 
@@ -59,3 +79,116 @@ def same_shapes(*values: Value) -> Condition:
 
 def with_operand(operands: Operands, position: int, value: Value) -> list[Value]:
     return [*operands[:position], value, *operands[position + 1 :]]
+
+
+def either_order(x: Value, y: Value) -> tuple[tuple[Value, Value], ...]:
+    return (x, y), (y, x)
+
+
+@primitive
+def without_ones(shape: Ints) -> Ints:
+    return shape.filter(lambda extent: extent != 1)
+
+
+@primitive
+def zero_extended(position: Ints, rank: Int) -> Ints:
+    return position + repeated(0, rank - position.length)
+
+
+@primitive
+def is_fixed(position: Ints) -> Condition:
+    """Whether no index is poison or dynamic."""
+    return position.all(lambda index: index >= 0)
+
+
+@primitive
+def spans(shape: Ints) -> Ints:
+    """The number of elements from each axis on, and then 1. So the stride of axis i is entry i + 1."""
+    return tabulate(shape.length + 1, lambda i: shape.drop(i).product)
+
+
+@primitive
+def flat_index(position: Ints, span: Ints) -> Int:
+    """The row-major index of a position of the leading axes, in a shape with these `spans`."""
+    terms = tabulate(position.length, lambda i: position[i] * span[i + 1]) + [0] * MAX_RANK
+    return _sum_of_first(terms)
+
+
+@primitive
+def _sum_of_first(terms: Ints) -> Int:
+    return functools.reduce(Int.__add__, (terms[at] for at in range(MAX_RANK)))
+
+
+@primitive
+def position_of(index: Int, span: Ints) -> Ints:
+    """The inverse of `flat_index`."""
+    return tabulate(span.length - 1, lambda i: index % span[i] // span[i + 1])
+
+
+def box_in(shape: Ints, first: Int, last: Int) -> tuple[Ints, Ints]:
+    """The starts and sizes of the box with corners at these row-major indices."""
+    starts = position_of(first, spans(shape))
+    return starts, _sizes_between(starts, position_of(last, spans(shape)))
+
+
+@primitive
+def _sizes_between(first: Ints, last: Ints) -> Ints:
+    return tabulate(first.length, lambda i: maximum(last[i] - first[i] + 1, 0))
+
+
+@primitive
+def coarsened(span: Ints, other: Ints) -> Ints:
+    """From the `spans` of two shapes, the finest shape that both are a splitting of."""
+    return _ratios(span.filter(lambda size: other.any(lambda each: each == size)))
+
+
+@primitive
+def _ratios(span: Ints) -> Ints:
+    return tabulate(span.length - 1, lambda i: span[i] // span[i + 1])
+
+
+def narrowed(small: Ints, full: Ints, shape: Ints) -> Ints:
+    """What `small`, which stretches to `full`, becomes when `full` is reshaped to `shape`.
+
+    An axis that takes in any of a stretched one gets the extent 1. That is right if no element is lost by it.
+    """
+    return _narrowed(count_up(full.length).filter(lambda i: small[i] != full[i]), spans(full), shape, spans(shape))
+
+
+@primitive
+def _narrowed(stretched_axes: Ints, old: Ints, shape: Ints, new: Ints) -> Ints:
+    def overlaps(i: Int) -> Condition:
+        return stretched_axes.any(lambda axis: (new[i + 1] < old[axis]) & (old[axis + 1] < new[i]))
+
+    return tabulate(shape.length, lambda i: where(overlaps(i), 1, shape[i]))
+
+
+@primitive
+def is_within(starts: Ints, sizes: Ints, outer_starts: Ints, outer_sizes: Ints) -> Condition:
+    return every_axis(
+        starts.length,
+        lambda i: (outer_starts[i] <= starts[i]) & (starts[i] + sizes[i] <= outer_starts[i] + outer_sizes[i]),
+    )
+
+
+@primitive
+def shared_sizes(starts: Ints, sizes: Ints, other_starts: Ints, other_sizes: Ints) -> Ints:
+    """The sizes of the intersection of two boxes. One is 0 if they are apart."""
+
+    def shared(i: Int) -> Int:
+        return minimum(starts[i] + sizes[i], other_starts[i] + other_sizes[i]) - maximum(starts[i], other_starts[i])
+
+    return tabulate(starts.length, lambda i: maximum(shared(i), 0))
+
+
+@primitive
+def beyond(one: Ints, other: Ints) -> Ints:
+    """How far each of `one` lies past each of `other`, or 0."""
+    return tabulate(one.length, lambda i: maximum(one[i] - other[i], 0))
+
+
+@primitive
+def position_before_broadcast(source: Ints, shape: Ints, position: Ints) -> Ints:
+    """The position in the operand: without the added axes, and 0 along those of extent 1."""
+    added = shape.length - source.length
+    return tabulate(maximum(position.length - added, 0), lambda i: where(source[i] == 1, 0, position[i + added]))

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Int, Ints, count_up, integer, maximum, tabulate, where
+from eqsat.egraph.expressions import Int, Ints, Text, count_up, integer, maximum, tabulate, where
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Value, Values, constant, extract, extract_at, link, poison_like, shuffle
+from eqsat.egraph.terms import Value, broadcast, extract, poison, poison_like, shuffle, slice_, splat
 from eqsat.ir import ops
+from eqsat.rulesets.shapes import is_fixed
 
 shuffles = RuleSet("shuffles", dialects=["vector"])
 
@@ -25,24 +26,6 @@ def extract_of_shuffle(a: Value, b: Value, mask: Ints, position: Ints) -> Iterat
     yield rewrite(lhs, to=within(a, lane)).when(is_not_poison=lane >= 0, is_in_first=lane < lanes(a))
     yield rewrite(lhs, to=within(b, lane - lanes(a))).when(is_in_second=lane >= lanes(a))
     yield rewrite(lhs, to=poison_like(lhs)).when(is_poison=lane == ops.POISON_LANE)
-
-
-@shuffles.rule
-def extract_at_poison(x: Value, position: Ints) -> Rewrite:
-    """A position of -1 is poison, not the last lane."""
-    lhs = extract(x, position)
-    return rewrite(lhs, to=poison_like(lhs)).when(is_poison=position.any(lambda index: index == ops.POISON_LANE))
-
-
-@shuffles.rule
-def extract_at_constant(x: Value, index: Int, rest: Values, position: Ints) -> Iterator[Rewrite]:
-    """A dynamic position that is a constant in range is a static one."""
-    axis = position.index(ops.DYNAMIC)
-    lhs = extract_at(x, link(constant("scalar", "index", [], index), rest=rest), position)
-    yield rewrite(lhs, to=extract_at(x, rest, position.replace(axis, index))).when(
-        in_range=(index >= ops.POISON_LANE) & (index < x.shape[axis])
-    )
-    yield rewrite(extract_at(x, link(), position), to=extract(x, position))
 
 
 @shuffles.rule
@@ -69,3 +52,68 @@ def shuffles_compose(a: Value, b: Value, other: Value, inner: Ints, outer: Ints,
     yield rewrite(shuffle(other, picked, outer), to=shuffle(a, b, through(inner, shifted))).when(
         only_from_second=outer.all(lambda lane: (lane < 0) | (lane >= lanes(other)))
     )
+
+
+@shuffles.rule
+def shuffle_of_poison(a: Value, b: Value, element: Text, shape: Ints, mask: Ints) -> Iterator[Rewrite]:
+    """A lane of a poison operand is a poison lane."""
+    nothing = poison("vector", element, shape)
+    yield rewrite(shuffle(a, nothing, mask), to=shuffle(a, a, mask.map(lambda i: where(i < lanes(a), i, -1))))
+    yield rewrite(shuffle(nothing, b, mask), to=shuffle(b, b, mask.map(lambda i: maximum(i - lanes(nothing), -1))))
+    lhs = shuffle(a, b, mask)
+    yield rewrite(lhs, to=poison_like(lhs)).when(all_poison=mask.all(lambda lane: lane == ops.POISON_LANE))
+
+
+@shuffles.rule
+def shuffle_forgets_unused_operand(a: Value, b: Value, mask: Ints) -> Iterator[Rewrite]:
+    """An operand that no lane comes from can be the other one."""
+    lhs, count = shuffle(a, b, mask), lanes(a)
+    yield rewrite(lhs, to=shuffle(a, a, mask)).when(only_first=mask.all(lambda lane: lane < count))
+    yield rewrite(lhs, to=shuffle(b, b, mask.map(lambda lane: maximum(lane - count, -1)))).when(
+        only_second=mask.all(lambda lane: (lane < 0) | (lane >= count))
+    )
+    yield rewrite(shuffle(a, a, mask), to=shuffle(a, a, mask.map(lambda lane: where(lane < count, lane, lane - count))))
+
+
+@shuffles.rule
+def shuffle_of_constants(a: Value, b: Value, mask: Ints) -> Rewrite:
+    """A constant has no poison lanes, so they become copies of the first lane."""
+    filled = mask.map(lambda lane: maximum(lane, 0))
+    return refine(shuffle(a, b, mask), to=shuffle(a, b, filled)).when(
+        a_is_constant=a.is_constant, b_is_constant=b.is_constant, has_poison=mask != filled
+    )
+
+
+@shuffles.rule
+def shuffle_of_splats(x: Value, shape: Ints, other: Ints, mask: Ints) -> Iterator[Rewrite]:
+    """Whichever lanes are picked, they hold the same."""
+    lhs = shuffle(splat(x, "vector", shape), splat(x, "vector", other), mask)
+    yield rewrite(lhs, to=splat(x, "vector", lhs.shape)).when(no_poison=is_fixed(mask))
+    yield refine(lhs, to=splat(x, "vector", lhs.shape)).when(has_poison=~is_fixed(mask))
+
+
+@shuffles.rule
+def shuffle_of_one_lane(a: Value, mask: Ints) -> Rewrite:
+    """Every pick of a single lane is that lane."""
+    lhs = shuffle(a, a, mask)
+    return rewrite(lhs, to=broadcast(a, lhs.shape)).when(one_lane=lanes(a) == 1, no_poison=is_fixed(mask))
+
+
+@shuffles.rule
+def slice_into_shuffle(a: Value, b: Value, mask: Ints, starts: Ints, sizes: Ints) -> Rewrite:
+    """Some of the picked lanes are picked by some of the mask."""
+    shuffled = shuffle(a, b, mask)
+    return rewrite(slice_(shuffled, starts, sizes), to=shuffle(a, b, mask.drop(starts[0]).take(sizes[0]))).when(
+        rows_stay_whole=sizes.drop(1) == shuffled.shape.drop(1)
+    )
+
+
+@shuffles.rule
+def shuffle_of_slice(x: Value, starts: Ints, sizes: Ints, b: Value, mask: Ints) -> Iterator[Rewrite]:
+    """Lanes of a slice can be picked from the whole."""
+    part, start, cut = slice_(x, starts, sizes), starts[0], x.shape[0] - sizes[0]
+    whole_rows = sizes.drop(1) == x.shape.drop(1)
+    first = mask.map(lambda lane: lane + where(lane < 0, 0, where(lane < sizes[0], start, cut)))
+    yield rewrite(shuffle(part, b, mask), to=shuffle(x, b, first)).when(rows_stay_whole=whole_rows)
+    second = mask.map(lambda lane: lane + where(lane < lanes(b), 0, start))
+    yield rewrite(shuffle(b, part, mask), to=shuffle(b, x, second)).when(rows_stay_whole=whole_rows)

@@ -17,6 +17,7 @@ from eqsat.egraph.expressions import (
     fact,
     integer,
     ints,
+    maximum,
     primitive,
     tabulate,
     text,
@@ -149,8 +150,14 @@ def gather(values: Ints, at: Ints) -> Ints:
 
 @primitive
 def stretched(one: Ints, other: Ints) -> Ints:
-    """The shape of an elementwise result."""
-    return tabulate(one.length, lambda i: where((one[i] == 1) | ((one[i] < 0) & (other[i] > 1)), other[i], one[i]))
+    """The shape of an elementwise result. Fails for two different unknown extents: a rule cannot name the larger."""
+
+    def extent(own: Int, others: Int) -> Int:
+        return where((own == 1) | ((own < 0) & (others > 1)), others, own) // (
+            (own == others) | (maximum(own, others) >= 0)
+        )
+
+    return tabulate(one.length, lambda i: extent(one[i], other[i]))
 
 
 def elementwise(operation: Operation, *operands: Value) -> Value:
@@ -183,6 +190,10 @@ def choose(condition: Value, chosen: Value, other: Value) -> Value:
     return _like(ops.Choose, condition, chosen, other, source=chosen, shape=lambda: chosen.shape)
 
 
+def identity(x: Value) -> Value:
+    return _like(ops.Identity, x, source=x, shape=lambda: x.shape)
+
+
 def splat(x: Value, container: TextLike, shape: IntsLike) -> Value:
     return term(Value, ops.Splat, x, text(container), ints(shape), type_of=lambda: (container, x.element, shape))
 
@@ -194,6 +205,11 @@ def broadcast(x: Value, shape: IntsLike) -> Value:
 @primitive
 def times(one: Ints, other: Ints) -> Ints:
     return tabulate(one.length, lambda i: one[i] * other[i])
+
+
+@primitive
+def plus(one: Ints, other: Ints) -> Ints:
+    return tabulate(one.length, lambda i: one[i] + other[i])
 
 
 def tile(x: Value, multiples: IntsLike) -> Value:
@@ -210,6 +226,19 @@ def transpose(x: Value, permutation: IntsLike) -> Value:
 
 def slice_(x: Value, starts: IntsLike, sizes: IntsLike) -> Value:
     return _like(ops.Slice, x, ints(starts), ints(sizes), source=x, shape=lambda: sizes)
+
+
+def slice_away(x: Value, starts: IntsLike, sizes: IntsLike, shape: IntsLike) -> Value:
+    return _like(ops.SliceAway, x, ints(starts), ints(sizes), ints(shape), source=x, shape=lambda: shape)
+
+
+def pad(x: Value, filler: Value, before: IntsLike, after: IntsLike) -> Value:
+    low, high = ints(before), ints(after)
+    return _like(ops.Pad, x, filler, low, high, source=x, shape=lambda: plus(x.shape, plus(low, high)))
+
+
+def reverse(x: Value, axis: IntLike) -> Value:
+    return _like(ops.Reverse, x, integer(axis), source=x, shape=lambda: x.shape)
 
 
 def insert_slice(part: Value, whole: Value, starts: IntsLike) -> Value:
@@ -270,6 +299,35 @@ def insert(part: Value, whole: Value, position: IntsLike) -> Value:
 
 def insert_at(part: Value, whole: Value, indices: Values, position: IntsLike) -> Value:
     return _like(ops.InsertAt, part, whole, indices, ints(position), source=whole, shape=lambda: whole.shape)
+
+
+def from_elements(scalars: Values, shape: IntsLike, element: TextLike | None = None) -> Value:
+    """A list has no type, so a new term inside a right-hand side needs its `element`."""
+    type_of = None if element is None else lambda: ("vector", element, shape)
+    return term(Value, ops.FromElements, scalars, ints(shape), type_of=type_of)
+
+
+def _result(kind: type[Kind], x: Value, index: IntLike, type_of: TypeOf) -> Value:
+    results = term(Value, kind, x, type_of=lambda: ("tuple", "tuple", ()))
+    return term(Value, schema.Result, results, integer(index), type_of=type_of)
+
+
+def element_of(x: Value, index: IntLike) -> Value:
+    """One result of to_elements."""
+    return _result(ops.ToElements, x, index, lambda: ("scalar", x.element, ()))
+
+
+def interleave(even: Value, odd: Value) -> Value:
+    def shape() -> Ints:
+        lanes = ([1] + even.shape).drop(where(even.rank == 0, 0, 1))
+        return lanes.replace(-1, 2 * lanes[-1])
+
+    return _like(ops.Interleave, even, odd, source=even, shape=shape)
+
+
+def deinterleaved(x: Value, parity: IntLike) -> Value:
+    """One result of deinterleave."""
+    return _result(ops.Deinterleave, x, parity, lambda: ("vector", x.element, x.shape.replace(-1, x.shape[-1] // 2)))
 
 
 @primitive

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from operator import itemgetter
 
 import numpy as np
 
@@ -23,16 +24,22 @@ def compute(form: Form, operands: list[Lanes]) -> list[Lanes]:
             return MEANINGS[type(form.kind)](form, operands)
         if isinstance(form.kind, ops.ToBlockScaled):
             return list(block_scaled.quantize(operands[0], form.kind.element))
+        if isinstance(form.kind, ops.ToElements):
+            return [moved(itemgetter(position), *operands) for position in np.ndindex(form.operands[0].shape)]
+        if isinstance(form.kind, ops.Deinterleave):
+            return [moved(itemgetter(np.s_[..., first::2]), *operands) for first in (0, 1)]
         move = _rearrangement(form)
         return [moved(move, *operands) if move else _new_value(form, operands)]
 
 
 def _rearrangement(form: Form) -> Callable[..., Array] | None:
     match form.kind:
+        case ops.Identity():
+            return lambda x: x
         case ops.Splat(_, shape):
             return lambda x: np.broadcast_to(x, shape)
         case ops.Broadcast(shape):
-            return lambda x: np.broadcast_to(x, _resolved(shape, form.operands[0].shape, x))
+            return lambda x: np.broadcast_to(x, _aligned(shape, x))
         case ops.Tile(multiples):
             return lambda x: np.tile(x, multiples)
         case ops.ShapeCast(shape):
@@ -40,7 +47,17 @@ def _rearrangement(form: Form) -> Callable[..., Array] | None:
         case ops.Transpose(permutation):
             return lambda x: x.transpose(permutation)
         case ops.Slice(starts, sizes):
-            return lambda x: x[box(starts, _resolved(sizes, form.operands[0].shape, x))]
+            return lambda x: x[box(starts, _aligned(sizes, x))]
+        case ops.SliceAway(starts, sizes, shape):
+            return lambda x: x[box(starts, _aligned(sizes, x))].reshape(_resolved(shape, form.operands[0].shape, x))
+        case ops.Pad(before, after):
+            return lambda x, filler: _padded(x, filler, before, after)
+        case ops.Reverse(axis):
+            return lambda x: np.flip(x, axis)
+        case ops.FromElements(shape):
+            return lambda *scalars: np.stack(scalars).reshape(shape)
+        case ops.Interleave():
+            return lambda *both: np.stack(both, -1).reshape(form.result.shape)
         case ops.InsertSlice(starts):
             return lambda part, whole: replaced(whole, box(starts, (1,) * (whole.ndim - part.ndim) + part.shape), part)
         case ops.Concatenation(axis):
@@ -51,9 +68,22 @@ def _rearrangement(form: Form) -> Callable[..., Array] | None:
 
 
 def _resolved(shape: Shape, declared: Shape, operand: Array) -> Shape:
-    """`shape`, each unknown extent taken from the operand that has it."""
+    """`shape`, each unknown extent taken from the operand that has it, or else whatever remains."""
     actual = dict(zip(declared, operand.shape, strict=True))
-    return tuple(extent if extent >= 0 else actual[extent] for extent in shape)
+    resolved = tuple(extent if extent >= 0 else actual.get(extent, -1) for extent in shape)
+    if -1 in resolved and operand.size % max(-math.prod(resolved), 1):
+        raise Undefined("a reshape changes the number of elements")
+    return resolved
+
+
+def _aligned(shape: Shape, operand: Array) -> Shape:
+    """`shape`, each unknown extent taken from the same axis of the operand, counted from the last."""
+    return tuple(extent if extent >= 0 else operand.shape[axis - len(shape)] for axis, extent in enumerate(shape))
+
+
+def _padded(source: Array, filler: Array, before: Shape, after: Shape) -> Array:
+    shape = tuple(map(sum, zip(before, source.shape, after, strict=True)))
+    return replaced(np.broadcast_to(filler.reshape(()), shape), box(before, source.shape), source)
 
 
 def box(starts: Shape, sizes: Shape) -> tuple[slice, ...]:

@@ -58,6 +58,7 @@ REDUCTIONS = (
     *("addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf"),
     *("addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"),
 )
+IDEMPOTENT = ("andi", "ori", "maxsi", "minsi", "maxui", "minui", "maximumf", "minimumf", "maxnumf", "minnumf")
 
 
 def name_of(operation: str) -> str:
@@ -81,6 +82,8 @@ def accepts(operation: str, operands: tuple[str, ...], result: str) -> bool:
         return operands == ("i1", result, result)
     _, takes, gives, resizes, *_ = OPERATIONS[name]
     source = operands[0]
+    if name == "clamp" and family(source) == "unsigned":
+        return result == source
     if set(operands) != {source} or not _belongs(source, takes):
         return False
     if gives in ("same", "i1"):

@@ -23,7 +23,7 @@ _TERMINATORS = re.compile(r"\w+\.(yield|\w*\.?return)")
 # Their regions may use any value around them.
 _OPEN = re.compile(r"scf\.\w+|affine\.(for|if|parallel)|tpu\.region")
 # The body is part of the op's meaning, or must keep its exact form.
-_FROZEN = re.compile(r"linalg\.(?!generic$)\w+|vector\.mask|tt\.\w+|scf\.(reduce|forall\.in_parallel)")
+_FROZEN = re.compile(r"linalg\.(?!generic$)\w+|vector\.mask|tt\.(?!reduce$|scan$)\w+|scf\.(reduce|forall\.in_parallel)")
 
 
 def is_pure(name: str, operands: tuple[Type, ...]) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 
 from eqsat.ir import Form, Kind, Shape, Type, ops
 from eqsat.ir.elements import family, width
+from eqsat.ir.extents import remaining_extent
 from eqsat.ir.operations import modifiers_of, name_of
 from eqsat.mlir.arith import read_literal
 from eqsat.mlir.dialect import Builder, Dialect, Handle, Reader, Reading, Recipe, SourceOp, array, expect, one_op
@@ -78,6 +79,17 @@ def _cast(source: str, result: str) -> str:
     }.get((_column(source), _column(result)), "")
 
 
+def _read_cast(op: SourceOp) -> Kind:
+    source, result = op.operands[0].element, op.result.element
+    return ops.Identity() if source == result else ops.Unary(_cast(source, result), result)
+
+
+def _is_in_a_profile(source: str, result: str) -> bool:
+    """TOSA casts its narrowest floats only to and from wider ones."""
+    narrow = [element for element in (source, result) if family(element) == "float" and width(element) < 16]
+    return not narrow or (len(narrow) == 1 and bool({source, result} & {"f16", "bf16", "f32"}))
+
+
 def _read_mul(op: SourceOp) -> Reading:
     shift, is_float = op.constant(2), family(op.result.element) == "float"
     if shift is None or op.operands[0].element != op.result.element:
@@ -95,7 +107,7 @@ def _read_negate(op: SourceOp) -> Reading:
 
 def _read_clamp(op: SourceOp) -> Kind:
     element = op.result.element
-    expect(_column(element) in ("float", "integer"))
+    expect(_column(element) in ("float", "integer", "unsigned"))
     bounds = [str(read_bits(op.text(name).split()[0], element)) for name in ("min_val", "max_val")]
     mode = ["ignore_nan"] if op.text("nan_mode") == _IGNORE_NAN else []
     return ops.Unary(" ".join(["clamp", *bounds, *mode]), element)
@@ -121,9 +133,7 @@ def shape_operand(op: SourceOp, slot: int) -> Shape:
 def _read_reshape(op: SourceOp) -> Reading:
     source, extents = op.operands[0], shape_operand(op, 1)
     if extents.count(-1) == 1:
-        unknown = [extent for extent in source.shape if extent < 0]
-        known = math.prod(extent for extent in source.shape if extent >= 0)
-        inferred = unknown[0] if unknown else known // max(-math.prod(extents), 1)
+        inferred = remaining_extent(source.shape, max(-math.prod(extents), 1))
         extents = tuple(inferred if extent == -1 else extent for extent in extents)
     else:
         expect(-1 not in extents)
@@ -133,10 +143,29 @@ def _read_reshape(op: SourceOp) -> Reading:
 def _read_slice(op: SourceOp) -> Reading:
     starts, sizes, extents = shape_operand(op, 1), shape_operand(op, 2), op.operands[0].shape
     expect(len(starts) == len(sizes) == len(extents))
-    expect(all(start == 0 or size != -1 for start, size in zip(starts, sizes, strict=True)))
-    return Reading(
-        ops.Slice(starts, tuple(n if size == -1 else size for size, n in zip(sizes, extents, strict=True))), (0,)
-    )
+    axes = list(zip(starts, sizes, extents, strict=True))
+    expect(all(start == 0 or size != -1 or extent >= 0 for start, size, extent in axes))
+    return Reading(ops.Slice(starts, tuple(n - start if size == -1 else size for start, size, n in axes)), (0,))
+
+
+def _read_pad(op: SourceOp) -> Reading:
+    amounts = shape_operand(op, 1)
+    return Reading(ops.Pad(amounts[::2], amounts[1::2]), (0, 2))
+
+
+def _read_resize(op: SourceOp) -> Reading:
+    """Only the resize that copies. A bilinear one also weighs in neighbours, which may be infinite."""
+    scale = shape_operand(op, 1)
+    expect(op.enum("mode") == "NEAREST_NEIGHBOR" and scale[::2] == scale[1::2])
+    expect(not any(shape_operand(op, 2) + shape_operand(op, 3)))
+    return Reading(ops.Identity(), (0,))
+
+
+def _read_max_pool(op: SourceOp) -> Kind:
+    """Only the pool that copies."""
+    expect(op.ints("kernel") == op.ints("stride") == (1, 1) and not any(op.ints("pad")))
+    expect(op.text("nan_mode") != _IGNORE_NAN)
+    return ops.Identity()
 
 
 def _read_block_scaled(kind: type[ops.ToBlockScaled | ops.FromBlockScaled], op: SourceOp) -> Kind:
@@ -147,7 +176,7 @@ def _read_block_scaled(kind: type[ops.ToBlockScaled | ops.FromBlockScaled], op: 
 _READERS: dict[str, Reader] = {
     **{name: partial(_read_operation, name) for name in _OPERATIONS},
     "const": partial(read_literal, "values"),
-    "cast": lambda op: ops.Unary(_cast(op.operands[0].element, op.result.element), op.result.element),
+    "cast": _read_cast,
     "mul": _read_mul,
     "negate": _read_negate,
     "clamp": _read_clamp,
@@ -155,7 +184,11 @@ _READERS: dict[str, Reader] = {
         "shrsi_round" if op.text("round") == "true" else "shrsi", op.result.element
     ),
     "matmul": _read_matmul,
-    "identity": lambda op: ops.ShapeCast(op.operands[0].shape),
+    "identity": lambda _: ops.Identity(),
+    "resize": _read_resize,
+    "max_pool2d": _read_max_pool,
+    "pad": _read_pad,
+    "reverse": lambda op: ops.Reverse(op.number("axis")),
     "reshape": _read_reshape,
     "tile": lambda op: Reading(ops.Tile(shape_operand(op, 1)), (0,)),
     "transpose": lambda op: ops.Transpose(op.ints("perms")),
@@ -173,7 +206,7 @@ def with_shapes(name: str, form: Form, *shapes: Shape) -> Recipe:
         return builder.constant("tosa.const_shape", f"!tosa.shape<{len(extents)}>", values=values)
 
     return lambda builder, operands: builder.create(
-        name, [*operands, *(shape(builder, extents) for extents in shapes)], form.results
+        name, [operands[0], *(shape(builder, extents) for extents in shapes), *operands[1:]], form.results
     )
 
 
@@ -197,7 +230,7 @@ def _spell_operation(form: Form, operation: str, **attributes: str) -> Recipe | 
 def _spell_elementwise(form: Form, operation: str) -> Recipe | None:
     element, modifiers = form.result.element, modifiers_of(operation)
     if operation == _cast(form.operands[0].element, element):
-        return one_op("tosa.cast", form)
+        return one_op("tosa.cast", form) if _is_in_a_profile(form.operands[0].element, element) else None
     if name_of(operation) == "clamp":
         low, high = (f"{spell_bits(int(bits), element)} : {element}" for bits in modifiers[:2])
         mode = {"nan_mode": _IGNORE_NAN} if modifiers[2:] else {}
@@ -213,7 +246,7 @@ def _spell_elementwise(form: Form, operation: str) -> Recipe | None:
 
 
 def _holds(type: Type) -> bool:
-    return type.container == "tensor" and 0 not in type.shape and type.element != "index"
+    return type.container in ("tensor", "unranked") and 0 not in type.shape and type.element != "index"
 
 
 def _spell(form: Form) -> Recipe | None:
@@ -247,6 +280,10 @@ def _spell_along_axes(form: Form) -> Recipe | None:
             return one_op("tosa.transpose", form, perms=array(permutation, "i32"))
         case ops.Slice(starts, sizes):
             return with_shapes("tosa.slice", form, starts, sizes)
+        case ops.Pad(before, after):
+            return with_shapes("tosa.pad", form, sum(zip(before, after, strict=True), ()))
+        case ops.Reverse(axis):
+            return one_op("tosa.reverse", form, axis=f"{axis} : i32")
         case ops.Concatenation(axis):
             return one_op("tosa.concat", form, axis=f"{axis} : i32")
         case ops.Reduce(operation, (axis,)):

@@ -42,6 +42,14 @@ def _read_insert_slice(op: SourceOp) -> Kind:
     return ops.InsertSlice(op.ints("offsets"))
 
 
+def _read_bitcast(op: SourceOp) -> Kind:
+    return (
+        ops.Bitcast(op.result.element, op.result.rank - 1)
+        if op.result.rank
+        else ops.Unary("bitcast", op.result.element)
+    )
+
+
 def _read_reduction(op: SourceOp, axes: Shape) -> Kind:
     name = op.enum("kind")
     if name in _COMBINING_KINDS.values():
@@ -81,7 +89,11 @@ _READERS: dict[str, Reader] = {
     "extract_strided_slice": _read_slice,
     "insert_strided_slice": _read_insert_slice,
     "step": lambda op: ops.Iota("vector", op.result.element, op.result.shape, 0),
-    "bitcast": lambda op: ops.Bitcast(op.result.element, op.result.rank - 1),
+    "bitcast": _read_bitcast,
+    "from_elements": lambda op: ops.FromElements(op.result.shape),
+    "to_elements": lambda op: ops.ToElements() if op.results[1:] else ops.Extract((0,) * op.operands[0].rank),
+    "interleave": lambda _: ops.Interleave(),
+    "deinterleave": lambda _: ops.Deinterleave(),
     "fma": lambda op: ops.Ternary("fma", op.result.element),
     "multi_reduction": lambda op: _read_reduction(op, tuple(sorted(op.ints("reduction_dims")))),
     "reduction": lambda op: _read_reduction(op, (0,)),
@@ -149,6 +161,8 @@ def _spell(form: Form) -> Recipe | None:
         case ops.InsertSlice(starts) if form.operands[0].rank:
             strides = str([1] * form.operands[0].rank)
             return one_op("vector.insert_strided_slice", form, offsets=str(list(starts)), strides=strides)
+        case ops.FromElements() | ops.ToElements() | ops.Interleave() | ops.Deinterleave() as kind:
+            return one_op(f"vector.{kind.name}", form)
         case ops.Iota(_, "index", (_,)):
             return one_op("vector.step", form)
         case ops.Bitcast(_, axis) if axis == form.result.rank - 1:

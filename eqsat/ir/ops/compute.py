@@ -2,6 +2,7 @@
 
 from eqsat.ir.elements import ELEMENTS, MXINT8, family, width
 from eqsat.ir.errors import IllTyped, require
+from eqsat.ir.extents import larger_extent
 from eqsat.ir.kind import Kind
 from eqsat.ir.operations import REDUCTIONS, accepts, name_of
 from eqsat.ir.types import Shape, Type
@@ -23,7 +24,8 @@ class Elementwise(Kind, abstract=True):
         elements = tuple(operand.element for operand in operands)
         if not accepts(self.operation, elements, self.element):
             raise IllTyped(f"{self.operation} does not take {', '.join(elements)} to {self.element}")
-        require(first.is_shaped or first.container == "scalar", "operands are scalars, vectors or tensors")
+        is_value = first.is_shaped or first.container == "scalar" or (first.container, self.arity) == ("unranked", 1)
+        require(is_value, "operands are scalars, vectors or tensors")
         return (Type(first.container, self.element, _common_shape(operands)),)
 
 
@@ -43,6 +45,8 @@ def _stretched(one: int, other: int) -> int:
         return one
     if one == 1:
         return other
+    if max(one, other) < 0:
+        return larger_extent(one, other)
     require(min(one, other) < 0 and max(one, other) > 1, "operands differ in shape")
     return max(one, other)
 

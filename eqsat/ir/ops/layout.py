@@ -1,9 +1,9 @@
 """Ops that move elements without changing them."""
 
 import math
-from collections import Counter
 
 from eqsat.ir.errors import require
+from eqsat.ir.extents import volume
 from eqsat.ir.kind import Kind
 from eqsat.ir.types import INDEX, Shape, Type
 
@@ -14,6 +14,13 @@ DYNAMIC = -2  # in a position: the next index operand supplies it
 def _shaped(operand: Type) -> Type:
     require(operand.is_shaped, "the operand is a vector or a tensor")
     return operand
+
+
+class Identity(Kind):
+    """Gives back its operand, of any type."""
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        return operands
 
 
 class Splat(Kind):
@@ -61,12 +68,8 @@ class ShapeCast(Kind):
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         source = _shaped(operands[0])
-        require(_volume(source.shape) == _volume(self.shape), "a reshape keeps the number of elements")
+        require(volume(source.shape) == volume(self.shape), "a reshape keeps the number of elements")
         return (source.with_shape(self.shape),)
-
-
-def _volume(shape: Shape) -> tuple[int, Counter[int]]:
-    return math.prod(extent for extent in shape if extent >= 0), Counter(extent for extent in shape if extent < 0)
 
 
 class Transpose(Kind):
@@ -89,6 +92,46 @@ class Slice(Kind):
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         _check_box(_shaped(operands[0]), self.starts, self.sizes)
         return (operands[0].with_shape(self.sizes),)
+
+
+class SliceAway(Kind):
+    """A box without some of its axes of extent 1."""
+
+    starts: Shape
+    sizes: Shape
+    shape: Shape
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        _check_box(_shaped(operands[0]), self.starts, self.sizes)
+        remaining = iter(self.sizes)
+        drops_ones = all(extent in remaining for extent in self.shape) and volume(self.shape) == volume(self.sizes)
+        require(drops_ones and len(self.shape) < len(self.sizes), "only axes of extent 1 are dropped")
+        return (operands[0].with_shape(self.shape),)
+
+
+class Pad(Kind):
+    """Puts the second operand's one element before and after the first, so many times along each axis."""
+
+    before: Shape
+    after: Shape
+
+    arity = 2
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        source, filler = map(_shaped, operands)
+        require(filler == source.with_shape((1,)), "the filler is one element")
+        require(len(self.before) == len(self.after) == source.rank, "there are two amounts for each axis")
+        axes = list(zip(source.shape, self.before, self.after, strict=True))
+        require(all(min(axis) >= 0 or axis[1:] == (0, 0) for axis in axes), "a padded extent is known")
+        return (source.with_shape(tuple(map(sum, axes))),)
+
+
+class Reverse(Kind):
+    axis: int
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        require(0 <= self.axis < _shaped(operands[0]).rank, "the axis is out of range")
+        return operands
 
 
 class InsertSlice(Kind):
@@ -210,3 +253,46 @@ class InsertAt(Insert):
     """Insert, with DYNAMIC positions. Out of range, the result is poison."""
 
     variadic = True
+
+
+class FromElements(Kind):
+    """A vector of these scalars, in row-major order."""
+
+    shape: Shape
+
+    arity = 0
+    variadic = True
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        require(min((1, *self.shape)) > 0 and len(operands) == math.prod(self.shape), "each element takes a scalar")
+        require(set(operands) == {Type("scalar", operands[0].element)}, "the scalars differ in type")
+        return (Type("vector", operands[0].element, self.shape),)
+
+
+class ToElements(Kind):
+    """Each element of a vector, in row-major order, as a result of its own."""
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        require(operands[0].container == "vector" and operands[0].size > 1, "the operand is a vector of several lanes")
+        return (Type("scalar", operands[0].element),) * operands[0].size
+
+
+class Interleave(Kind):
+    """Takes from each operand in turn along the last axis. A 0-D operand is one lane."""
+
+    arity = 2
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        even, odd = operands
+        require(even.container == "vector" and even == odd, "the operands are vectors of one type")
+        *rows, lanes = even.shape or (1,)
+        return (even.with_shape((*rows, 2 * lanes)),)
+
+
+class Deinterleave(Kind):
+    """The even and the odd positions of the last axis."""
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        *rows, lanes = operands[0].shape or (1,)
+        require(operands[0].container == "vector" and lanes % 2 == 0, "the last axis of a vector holds pairs")
+        return (operands[0].with_shape((*rows, lanes // 2)),) * 2

@@ -1,0 +1,79 @@
+"""The bit patterns of special numbers in each element type, and the order of patterns."""
+
+import enum
+import math
+from collections.abc import Callable
+
+from eqsat.egraph import terms
+from eqsat.egraph.expressions import Int, Text, TextLike, fact, ints, maximum, minimum, primitive, where
+from eqsat.ir.elements import bits_of, family, width
+from eqsat.ir.operations import modifiers_of, name_of
+
+_IEEE = ("f16", "bf16", "f32", "f64")  # the floats with infinities and both zeros
+
+
+class Special(enum.IntEnum):
+    ZERO = 0
+    ONE = enum.auto()
+    ALL_ONES = enum.auto()
+    SIGN_BIT = enum.auto()  # the least integer, or -0.0
+    LOWEST = enum.auto()
+    HIGHEST = enum.auto()
+
+
+def _bits(special: Special, element: str) -> int | None:
+    sign = 2 ** width(element) // 2
+    if element in _IEEE:
+        numbers = [0, 1, math.nan, -0.0, -math.inf, math.inf]
+    elif family(element) == "integer":
+        numbers = [0, 1, -1, -sign, -sign, sign - 1]
+    elif family(element) == "unsigned":
+        numbers = [0, 1, -1, sign, 0, -1]
+    else:
+        return None
+    return bits_of(numbers[special], element)
+
+
+def _as_fact(special: Special) -> Callable[[TextLike], Int]:
+    def lookup(element: str) -> int | None:
+        return _bits(special, element)
+
+    lookup.__name__ = special.name.lower()
+    return fact(lookup)
+
+
+_FACTS = [_as_fact(special) for special in Special]
+
+
+def special_bits(special: Special | Int, element: Text) -> Int:
+    if isinstance(special, Special):
+        return _FACTS[special](element)
+    return ints(each(element) for each in _FACTS)[special]
+
+
+def specials(name: str, table: dict[Special, str]) -> Callable[[TextLike], Int]:
+    """A fact that gives each operation named in the table its number. Fast-math flags make an operation another one."""
+
+    def lookup(operation: str) -> int | None:
+        is_plain = set(modifiers_of(operation)) <= {"nsw", "nuw", "exact"}
+        return next((key for key, names in table.items() if is_plain and name_of(operation) in names.split()), None)
+
+    lookup.__name__ = name
+    return fact(lookup)
+
+
+@fact
+def _family_number(element: str) -> int | None:
+    return {"integer": 0, "unsigned": 1, "float": 2}.get(family(element))
+
+
+@primitive
+def _ordinal(bits: Int, bit_width: Int, family_number: Int) -> Int:
+    signed = bits << (64 - bit_width)
+    magnitude = maximum(signed, 0) + where(signed < 0, -(2**63) - minimum(signed, -1), 0)
+    return ints([signed, bits, magnitude])[family_number]
+
+
+def ordinal(bits: Int, element: Text) -> Int:
+    """An integer that orders bit patterns as their numbers are ordered. Both zeros get the same."""
+    return _ordinal(bits, terms.width(element), _family_number(element))

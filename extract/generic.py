@@ -34,6 +34,8 @@ class Generic(Target):
                 value = (form.results + form.operands)[0]
                 is_fused = (1,) * (len(sizes) - value.rank) + value.shape != sizes
                 return {"elements": elements(value), "ops": 1 + is_fused}
+            case ops.PointerStore():
+                return {"elements": elements(form.operands[0]), "ops": 1}
         return {"elements": sum(map(elements, form.results)), "ops": 1}
 
     def price(self, usage: Usage) -> Price:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from eqsat.egraph.expressions import Condition, Expr, Int, Ints, Text
+from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import (
     Value,
@@ -21,11 +22,26 @@ from eqsat.egraph.terms import (
     transpose,
 )
 from eqsat.ir import ops
+from eqsat.ir.elements import MXINT8, Array, family
 from eqsat.rulesets.shapes import repeated
 
 block_scaled = RuleSet("block_scaled", dialects=["tosa"])
 
-NORMALIZED = "each block is normalized, and its products are finite and exact in the wide type (no mxint8 -2)"
+# The least that a normalized block's largest element can be; mxint8 as its raw byte.
+_NORMAL = {"f4E2M1FN": 4, "f6E2M3FN": 4, "f6E3M2FN": 16, "f8E4M3FN": 240, "f8E5M2": 32768, MXINT8: 64}
+
+
+def _keeps_blocks_normalized(numbers: Array, element: str) -> Array:
+    """With every element large, each block is normalized however the data is rearranged."""
+    if element in _NORMAL:
+        return (abs(numbers) >= _NORMAL[element]) & (abs(numbers) < 2**16) & ((numbers != -128) | (element != MXINT8))
+    return (abs(numbers) >= 2**-16) & (abs(numbers) <= 2**16) | (family(element) != "float")
+
+
+NORMALIZED = Premise(
+    "each block is normalized, and its products are finite and exact in the wide type (no mxint8 -2)",
+    _keeps_blocks_normalized,
+)
 
 
 @block_scaled.rule

@@ -1,4 +1,4 @@
-"""Identities of arithmetic that hold for every bit pattern. Forgetting an operand that may be poison is a refinement."""
+"""Identities that hold for every bit pattern. Forgetting an operand that may be poison is a refinement."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -26,7 +26,9 @@ from eqsat.rulesets.shapes import flat_index, is_fixed, position_before_broadcas
 
 lanes = RuleSet("lanes", dialects=["vector"])
 
-_MAX_LISTED = 16  # elements of a vector that a rule rebuilds one by one
+# A rule lists a fixed number of elements, so each size is a rewrite of its own.
+_MAX_INSERTS = 8
+_MATRIX_SIZES = sorted({rows * columns for rows in range(2, 9) for columns in range(2, 9) if rows * columns <= 16})
 _RUN = 4  # elements that one step takes off a long list
 
 
@@ -75,24 +77,25 @@ def listed_element_is_slice(x: Value, position: Ints, shape: Ints) -> Rewrite:
     )
 
 
-def _rebuilt(lhs: Value) -> Iterator[Rewrite]:
-    span = spans(lhs.shape)
-    for count in range(2, _MAX_LISTED + 1):
-        scalars = link(*(extract(lhs, position_of(integer(index), span)) for index in range(count)))
-        yield rewrite(lhs, to=from_elements(scalars, lhs.shape)).when(size=lhs.shape.product == count)
+def _listed(lhs: Value, count: int) -> Rewrite:
+    scalars = link(*(extract(lhs, position_of(integer(index), spans(lhs.shape))) for index in range(count)))
+    return rewrite(lhs, to=from_elements(scalars, lhs.shape)).when(size=lhs.shape.product == count)
 
 
 @lanes.rule
 def transposed_elements_are_listed(scalars: Values, shape: Ints, p: Ints) -> Iterator[Rewrite]:
     """A small vector is the list of its elements, which here are the same scalars in another order."""
-    return _rebuilt(transpose(from_elements(scalars, shape), p))
+    for count in _MATRIX_SIZES:
+        yield _listed(transpose(from_elements(scalars, shape), p), count)
 
 
 @lanes.rule
-def inserted_elements_are_listed(x: Value, y: Value, whole: Value, at: Ints, earlier: Ints) -> Iterator[Rewrite]:
-    """A small vector is the list of its elements, which a chain of inserts may have set one by one."""
-    for listed in _rebuilt(insert(x, insert(y, whole, earlier), at)):
-        yield listed.when(is_scalar=x.container == "scalar", is_vector=whole.container == "vector")
+def inserted_elements_are_listed(whole: Value) -> Iterator[Rewrite]:
+    """A small vector is the list of its elements, which as many inserts may have set one by one."""
+    chain = whole
+    for count in range(1, _MAX_INSERTS + 1):
+        chain = insert(Value.variable(f"x{count}"), chain, Ints.variable(f"position{count}"))
+        yield _listed(chain, count).when(is_vector=whole.container == "vector")
 
 
 @lanes.rule

@@ -67,7 +67,7 @@ def slice_into_reduce(x: Value, operation: Text, axes: Ints, starts: Ints, sizes
 
 @reductions.rule
 def broadcast_out_of_reduce(x: Value, shape: Ints, operation: Text, axes: Ints) -> Rewrite:
-    """Equal rows have equal results. Where combining a value with itself keeps it, copies within a row do not matter."""
+    """Equal rows have equal results. To a maximum and its like, copies within a row do not matter."""
     lhs = reduce(broadcast(x, shape), operation, axes)
     return rewrite(lhs, to=broadcast(reduce(x, operation, axes), lhs.shape)).when(
         same_rank=x.rank == shape.length,

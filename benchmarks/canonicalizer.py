@@ -43,6 +43,7 @@ class Row(NamedTuple):
     peer: Size
     ours: Size
     seconds: float
+    optimized: str
 
 
 def parse(text: str) -> Any:
@@ -86,7 +87,7 @@ def compare(name: str, text: str, peer: str, numerics: str) -> Row:
     start = time.process_time()
     optimized = eqsat.optimize(text, numerics=numerics).mlir
     seconds = time.process_time() - start
-    return Row(name, measure(text), measure(canonicalize(text, peer)), measure(optimized), seconds)
+    return Row(name, measure(text), measure(canonicalize(text, peer)), measure(optimized), seconds, optimized)
 
 
 def cases(paths: list[Path], registers_only: bool) -> Iterator[tuple[str, str]]:
@@ -104,7 +105,7 @@ def cases(paths: list[Path], registers_only: bool) -> Iterator[tuple[str, str]]:
 
 def report(rows: list[Row], every_row: bool) -> None:
     print(f"{'':60}{'ops: input':>11}{'peer':>6}{'eqsat':>6}{'elements: input':>17}{'peer':>12}{'eqsat':>12}  CPU s")
-    for name, source, peer, ours, seconds in rows:
+    for name, source, peer, ours, seconds, _ in rows:
         if every_row or ours.ops > peer.ops or ours.elements > peer.elements:
             written = f"{source.elements:17}{peer.elements:12}{ours.elements:12}"
             print(f"{name[:59]:60}{source.ops:11}{peer.ops:6}{ours.ops:6}{written}{seconds:7.2f}")

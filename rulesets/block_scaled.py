@@ -67,7 +67,7 @@ def _in_blocks(extents: Ints) -> Ints:
     return extents.replace(-1, extents[-1] // ops.BLOCK)
 
 
-def _moves(x: Value, numbers: Ints, sizes: Ints, axis: Int) -> list[_Move]:
+def _moves(x: Value, numbers: Ints, sizes: Ints, axis: Int, repeating: bool = True) -> list[_Move]:
     def alike(op: Callable[[Value, Any], Value], attribute: Expr, **guards: Condition) -> _Move:
         return _Move(lambda v: op(v, attribute), lambda v: op(v, attribute), guards)
 
@@ -77,10 +77,9 @@ def _moves(x: Value, numbers: Ints, sizes: Ints, axis: Int) -> list[_Move]:
 
     return [
         alike(transpose, numbers, last_axis_stays=numbers[-1] == numbers.length - 1),
-        alike(tile, numbers),
         alike(reverse, axis, last_axis_stays=axis < x.rank - 1),
         by_shape(shape_cast),
-        by_shape(broadcast),
+        *([alike(tile, numbers), by_shape(broadcast)] if repeating else []),
         _Move(
             lambda v: slice_(v, numbers, sizes),
             lambda v: slice_(v, _in_blocks(numbers), _in_blocks(sizes)),
@@ -139,7 +138,7 @@ def layout_out_of_quantize(x: Value, narrow: Text, numbers: Ints, sizes: Ints, a
 def layout_into_quantize(x: Value, narrow: Text, numbers: Ints, sizes: Ints, axis: Int) -> Iterator[Rewrite]:
     """Or it can move the wide operand. The scales follow where they are moved in the same way as the data."""
     both = to_block_scaled(x, narrow)
-    for move in _moves(x, numbers, sizes, axis):
+    for move in _moves(x, numbers, sizes, axis, repeating=False):
         moved, data = to_block_scaled(move.elements(x), narrow), move.elements(data_of(both))
         yield rewrite(data, to=data_of(moved)).when(**move.guards)
         yield rewrite(move.scales(scales_of(both)), to=scales_of(moved)).beside(data).when(**move.guards)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from eqsat.egraph.expressions import Ints, Text
+from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
 from eqsat.egraph.terms import Value, apply, broadcast, constant, constant_like, splat, stretched, width
-from eqsat.rulesets.numbers import Special, special_bits
+from eqsat.rulesets.numbers import Special, is_moderate, special_bits
 from eqsat.rulesets.shapes import either_order
 
 fast_math = RuleSet("fast_math")
@@ -64,13 +64,16 @@ def inverse_functions_cancel(x: Value, element: Text) -> Iterator[Rewrite]:
 
 
 @fast_math.rule
-def float_constants_gather(x: Value, c: Value, d: Value, element: Text) -> Iterator[Rewrite]:
-    """A sum or a product takes two constants as one."""
-    for combine in (partial(apply, name, element=element) for name in ("addf", "mulf")):
-        for inner in either_order(x, c):
-            yield _fast(combine(combine(*inner), d), combine(x, combine(c, d)), ROUNDING).when(
-                c_is_constant=c.is_constant, d_is_constant=d.is_constant, is_wide=width(element) >= 16
-            )
+def constant_factors_gather(
+    x: Value, container: Text, element: Text, shape: Ints, other: Ints, bits: Int, more: Int
+) -> Iterator[Rewrite]:
+    """A product takes two constants as one, if they are too near to 1 for their own product to leave the range."""
+    multiply = partial(apply, "mulf", element=element)
+    c, d = constant(container, element, shape, bits), constant(container, element, other, more)
+    for inner in either_order(x, c):
+        yield _fast(multiply(multiply(*inner), d), multiply(x, multiply(c, d)), ROUNDING).when(
+            moderate=is_moderate(bits, element) & is_moderate(more, element)
+        )
 
 
 @fast_math.rule

@@ -27,8 +27,8 @@ from eqsat.rulesets.shapes import flat_index, is_fixed, position_before_broadcas
 lanes = RuleSet("lanes", dialects=["vector"])
 
 # A rule lists a fixed number of elements, so each size is a rewrite of its own.
-_MAX_INSERTS = 8
-_MATRIX_SIZES = sorted({rows * columns for rows in range(2, 9) for columns in range(2, 9) if rows * columns <= 16})
+_INSERT_COUNTS = (1, 2, 3, 4, 5, 6, 8)
+_MATRIX_SIZES = (4, 6, 8, 9, 12, 16)
 _RUN = 4  # elements that one step takes off a long list
 
 
@@ -93,9 +93,10 @@ def transposed_elements_are_listed(scalars: Values, shape: Ints, p: Ints) -> Ite
 def inserted_elements_are_listed(whole: Value) -> Iterator[Rewrite]:
     """A small vector is the list of its elements, which as many inserts may have set one by one."""
     chain = whole
-    for count in range(1, _MAX_INSERTS + 1):
+    for count in range(1, max(_INSERT_COUNTS) + 1):
         chain = insert(Value.variable(f"x{count}"), chain, Ints.variable(f"position{count}"))
-        yield _listed(chain, count).when(is_vector=whole.container == "vector")
+        if count in _INSERT_COUNTS:
+            yield _listed(chain, count).when(is_vector=whole.container == "vector")
 
 
 @lanes.rule

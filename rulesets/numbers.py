@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 from eqsat.egraph import terms
-from eqsat.egraph.expressions import Int, Text, TextLike, fact, ints, maximum, minimum, primitive, where
+from eqsat.egraph.expressions import Condition, Int, Text, TextLike, fact, ints, maximum, minimum, primitive, where
 from eqsat.ir.elements import bits_of, family, width
 from eqsat.ir.operations import modifiers_of, name_of
 
@@ -77,3 +77,18 @@ def _ordinal(bits: Int, bit_width: Int, family_number: Int) -> Int:
 def ordinal(bits: Int, element: Text) -> Int:
     """An integer that orders bit patterns as their numbers are ordered. Both zeros get the same."""
     return _ordinal(bits, terms.width(element), _family_number(element))
+
+
+@fact
+def _least_moderate(element: str) -> int | None:
+    return bits_of(2.0 ** -(7 if element == "f16" else 32), element) if element in _IEEE else None
+
+
+@fact
+def _most_moderate(element: str) -> int | None:
+    return bits_of(2.0 ** (7 if element == "f16" else 32), element) if element in _IEEE else None
+
+
+def is_moderate(bits: Int, element: Text) -> Condition:
+    """Whether a float is positive, and its product with any other such is a normal number."""
+    return (_least_moderate(element) <= bits) & (bits <= _most_moderate(element))

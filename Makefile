@@ -19,6 +19,17 @@ lint: $(VENV)/has-lint $(VENV)/has-notebook
 	$(BIN)/ruff format --check .
 	PYTHON=$(abspath $(BIN)/python) .ci/typecheck
 
+soak: $(VENV)/has-jax $(VENV)/has-test $(VENV)/tosa-tools/bin/tosa_reference_model
+	PATH="$$PATH:$(abspath $(VENV))/tosa-tools/bin" $(BIN)/python -m pytest -m soak -rs
+	$(BIN)/eqsat check-rules --instances 100
+	$(BIN)/python benchmarks/soak_guards.py
+	$(BIN)/python benchmarks/soak.py $(SOAK_ARGS)
+
+# Arm's reference model needs an older NumPy, so it has an environment of its own.
+$(VENV)/tosa-tools/bin/tosa_reference_model: | $(BIN)/python
+	$(BIN)/python -m venv $(VENV)/tosa-tools
+	$(VENV)/tosa-tools/bin/pip install --quiet --disable-pip-version-check 'tosa-tools==2026.11.*'
+
 bench: $(VENV)/has-tpu
 	$(OFFLINE) $(BIN)/python benchmarks/speed.py $(BENCH_ARGS)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import re
 import runpy
 import statistics
@@ -22,25 +23,26 @@ def kernels(options, _):
     sys.path.insert(0, str(HERE / "tpu"))
     import bundles
     import jax
+    from jax.experimental import topologies
 
-    compile, compiles = jax.stages.Lowered.compile, []
+    del os.environ["LIBTPU_INIT_ARGS"]  # writing its reports would slow the compiler, and flatter us
+    device = topologies.get_topology_desc(bundles.TOPOLOGIES["v5e"], "tpu").devices[0]
+    sharding = jax.sharding.make_single_device_sharding(device)
 
-    def timed_compile(lowered):
-        seconds, compiled = timed(compile, lowered)
-        compiles.append(seconds)
-        return compiled
+    def both_times(kernel):
+        texts = []
+        jax.clear_caches()
+        arguments = [jax.ShapeDtypeStruct(shape, dtype, sharding=sharding) for shape, dtype in kernel.shapes]
+        mesh = jax.sharding.Mesh([device], ("chip",)).abstract_mesh
+        with bundles.mosaic_passed_through(lambda text: texts.append(text) or text), jax.sharding.use_abstract_mesh(mesh):
+            lowered = jax.jit(kernel.function).lower(*arguments)
+        return timed(lambda: [eqsat.optimize(text, "tpu-v5e").mlir for text in texts])[0], timed(lowered.compile)[0]
 
-    jax.stages.Lowered.compile = timed_compile
     ratios = {}
     for suite in ("kernels.py", "production.py"):
         for name, kernel in runpy.run_path(str(HERE / "tpu" / suite))["KERNELS"].items():
-            ours, texts = [], []
-            compiles.clear()
-            for _ in range(options.repeats + 1):  # the first is to warm up
-                texts.clear()
-                bundles.count_bundles(kernel.function, kernel.shapes, "v5e", lambda text, to=texts: to.append(text) or text)
-                ours.append(sum(timed(lambda text=text: eqsat.optimize(text, "tpu-v5e").mlir)[0] for text in texts))
-            mine, theirs = statistics.median(ours[1:]), statistics.median(compiles[1:])
+            _warm_up, *runs = (both_times(kernel) for _ in range(options.repeats + 1))
+            mine, theirs = map(statistics.median, zip(*runs, strict=True))
             ratios[name] = mine / theirs
             print(f"  {name}: {mine:.3f} s against {theirs:.3f} s, {ratios[name]:.2f}x", flush=True)
     worst = max(ratios, key=ratios.get)

@@ -15,12 +15,14 @@ from eqsat.sources import parse
 if TYPE_CHECKING:
     from eqsat import dsl, explore, pallas
     from eqsat.checking.cases import CounterExample
+    from eqsat.checking.results import CheckReport
     from eqsat.checking.rules import RuleReport, check_rule
     from eqsat.lifting import Launch, blockify
     from eqsat.tracing import trace
 
 __all__ = [
     "Assumption",
+    "CheckReport",
     "CounterExample",
     "EqsatError",
     "Launch",
@@ -45,6 +47,7 @@ __all__ = [
 
 # Imported on first use, so that `eqsat opt` starts quickly.
 _HOMES = {
+    "CheckReport": "checking.results",
     "CounterExample": "checking.cases",
     "RuleReport": "checking.rules",
     "check_rule": "checking.rules",

@@ -12,6 +12,7 @@ from eqsat.ir import EqsatError, Program
 from eqsat.rulesets import default_rules
 
 if TYPE_CHECKING:
+    from eqsat.checking.results import CheckReport
     from eqsat.lifting.launch import Launch
     from eqsat.optimizer import Saturation
 
@@ -69,6 +70,12 @@ class Result:
         from eqsat.derivation import explain
 
         return explain(self)
+
+    def check(self, *, seed: int = 0, seconds: float = 20) -> "CheckReport":
+        """Runs the input and the output on the same inputs. The report is false if they differ, and says why."""
+        from eqsat.checking.results import check_result
+
+        return check_result(self, seed=seed, seconds=seconds)
 
     @property
     def _saturation(self) -> "Saturation":

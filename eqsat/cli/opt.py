@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--split-input-file", action="store_true", help="treat the pieces between `// -----` lines apart")
     add("--blockify", type=_lanes, metavar="N", help="run N programs of a Triton launch as one, or `auto`")
     add("--explain", action="store_true", help="report the costs and the rules used")
+    add("--check", action="store_true", help="run the input and the output, and fail if they differ")
     add("--time-limit", type=float, metavar="S", help="seconds for each program")
     add("--node-limit", type=int, metavar="N", help="e-graph nodes for each function")
     add("-j", dest="workers", type=int, default=1, metavar="N", help="optimize N programs at a time")
@@ -112,6 +113,11 @@ def _optimize(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Ou
     notes = [str(each) for each in (result.launch, *result.assumptions) if each]
     if result.stop_reason == "time-limit":
         notes.append("cut short by the time limit: the result is right, but may not be the best")
+    if options.check:
+        report = result.check()
+        if not report:
+            raise EqsatError(f"{job.filename}: check failed: {report}")
+        notes += [f"check: {line}" for line in str(report).splitlines()]
     reports = [f"{job.filename}: note: {note}" for note in notes]
     if options.explain:
         costs = f"cost {result.cost_before:,.0f} -> {result.cost_after:,.0f} on {options.target}"

@@ -59,7 +59,7 @@ class _Writer:
                 made = self.reuse(op, op.origin.slots, self.originals[op.origin.number], builder.before)
             else:
                 made = self.create(op, builder)
-            for region, region_handle in zip(op.regions, made.regions, strict=False):
+            for region, region_handle in zip(op.regions, made.regions if op.regions else (), strict=True):
                 self.region(region, region_handle, is_new=op.origin is None)
 
     def region(self, blocks: tuple[Block, ...], handle: Handle, is_new: bool) -> None:
@@ -90,10 +90,11 @@ class _Writer:
             raise EqsatError(f"none of {', '.join(sorted(self.dialects))} can spell {op.kind} of ({types})")
         replaced = None if op.replaces is None else self.originals[op.replaces]
         builder.location, builder.regions = replaced.location if replaced else None, len(op.regions)
+        builder.last = None  # a recipe may need no op at all
         results = recipe(builder, [self.values[operand] for operand in op.operands])
         self.values.update(zip(op.results, results, strict=True))
         made = builder.last
-        if replaced and replaced.name == made.name:
+        if replaced and made and replaced.name == made.name:
             for name, attribute in replaced.attributes.items():
                 if "." in name and [r.type for r in replaced.results] == [r.type for r in made.results]:
                     made.attributes[name] = attribute

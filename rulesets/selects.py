@@ -97,8 +97,8 @@ ignores_nan = _clamp_field("ignores_nan", lambda modifiers: "ignore_nan" in modi
 
 _CLAMP = Definition(
     "clamp-between",
-    "(sort Modes (Vec String)) (primitive clamp-between (i64 i64 i64) String"
-    ' (+ "clamp " (to-string _0) " " (to-string _1) (vec-get (vec-of "" " ignore_nan") _2)))',
+    "(primitive clamp-between (i64 i64 i64) String"
+    ' (+ "clamp " (to-string _0) " " (to-string _1) (replace (replace (to-string _2) "0" "") "1" " ignore_nan")))',
 )
 
 

@@ -39,7 +39,7 @@ def children_of(node: Node) -> tuple[int, ...]:
 
 def equation_of(firing: Firing, constants: Mapping[int, Node]) -> Equation | None:
     """None for a request to fold that came to nothing. `constants` has each class's constant."""
-    lhs, rhs, given, keys = _patterns(firing.rewrite)
+    lhs, rhs, given, keys = patterns_of(firing.rewrite)
     nodes = dict(zip(keys, firing.matched + firing.made, strict=True))
     if rhs is not None:
         return Equation(firing, lhs, rhs, given, nodes)
@@ -53,7 +53,7 @@ def equation_of(firing: Firing, constants: Mapping[int, Node]) -> Equation | Non
 
 
 @functools.lru_cache(maxsize=4096)
-def _patterns(rewrite: Rewrite) -> tuple[Pattern, Pattern | None, tuple[Pattern, ...], list[int]]:
+def patterns_of(rewrite: Rewrite) -> tuple[Pattern, Pattern | None, tuple[Pattern, ...], list[int]]:
     """Both sides, the given terms, and the keys of their nodes in the order that a firing lists them."""
     terms: dict[int, Pattern] = {}
 

@@ -47,6 +47,8 @@ class Edge(NamedTuple):
 class Replay:
     def __init__(self) -> None:
         self.equations: list[Equation] = []
+        self.makers: dict[Term, Equation] = {}  # of the terms that the input lacks
+        self.discoveries: list[tuple[Equation, Bindings]] = []  # the matches whose two sides were not yet equal
         self._identities: dict[tuple[object, ...], int] = {}
         self._instances: dict[Node, list[Term]] = {}  # those not yet known to be congruent
         self._ambiguous: dict[Node, None] = {}  # the nodes with several instances
@@ -111,6 +113,7 @@ class Replay:
                 if key not in self._applied and self._build(equation, equation.rhs, bindings, is_repeat):
                     self._applied.update([key, key[:1]])
                     pairs.append((bindings[equation.lhs.key][0], bindings[equation.rhs.key][0], equation, bindings))
+        self.discoveries += [pair[2:] for pair in pairs if self._find(pair[0]) is not self._find(pair[1])]
         for pair in pairs:
             self._join(*pair)
         self._time += 1
@@ -143,9 +146,13 @@ class Replay:
             return False
         eclass, node = equation.nodes[pattern.key]
         children = tuple([term for child in pattern.children for term in bindings[child.key]])
-        if is_repeat and len(self._instances[node]) >= _MAX_INSTANCES and not self._known(node, children):
-            return False
-        bindings[pattern.key] = (self.add(eclass, node, children),)
+        term = self._known(node, children)
+        if term is None:
+            if is_repeat and len(self._instances[node]) >= _MAX_INSTANCES:
+                return False
+            term = self.add(eclass, node, children)
+            self.makers[term] = equation
+        bindings[pattern.key] = (term,)
         return True
 
     def _find(self, term: Term) -> Term:

@@ -1,0 +1,172 @@
+"""Other programs in the same e-graph: the next best, and each chip's choice."""
+
+import heapq
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from eqsat import pieces
+from eqsat.derivation.notation import op_name
+from eqsat.explore.diff import listing
+from eqsat.explore.view import BLUE, GREEN, Cell, Folded, Rows, Table, amount, code, counted, note, title
+from eqsat.extract.problem import Choice, Problem, Selection, components
+from eqsat.extract.rebuild import rebuild
+from eqsat.extract.scoping import Scoped
+from eqsat.extract.solver import solve
+from eqsat.extract.target import Target
+from eqsat.extract.targets import TARGETS, target_named
+from eqsat.extract.tpu import Tpu
+from eqsat.ir import Block, EqsatError, Program
+from eqsat.optimizer import Saturation
+from eqsat.result import Result, Round
+
+_EFFORT = 12_000  # choices that the search may solve over, for each program that it is asked for
+_MAX_BRANCHES = 40  # from one selection
+
+
+class Alternative(NamedTuple):
+    program: Program
+    cost: float
+    assuming: tuple[str, ...]  # the rules with an assumption that it uses
+
+
+class _Variant(NamedTuple):
+    cost: float
+    units: tuple[Block, ...]
+    assuming: tuple[str, ...]
+
+
+def best(result: Result, k: int = 5) -> Rows[Alternative]:
+    """The `k` cheapest distinct programs found in the result's e-graphs. On a large program the search is not exhaustive."""
+    if k < 1:
+        raise EqsatError("k must be at least 1")
+    saturation = result._saturation
+    variants = [_Variant(0, (), ())]
+    for rounds in result._histories[: len(saturation._units)]:
+        # Two selections can print alike, as a fused op and its parts do, so some are kept in reserve.
+        own = list(itertools.islice(_variants(result, rounds, k), 2 * k + 1))
+        both = (_Variant(a.cost + b.cost, a.units + b.units, a.assuming + b.assuming) for a in variants for b in own)
+        variants = heapq.nsmallest(2 * k + 1, both, key=lambda each: each.cost)
+    distinct: dict[str, Alternative] = {}
+    for cost, units, assuming in variants:
+        if len(distinct) < k:
+            program = _assembled(saturation, units)
+            distinct.setdefault(listing(program), Alternative(program, cost, tuple(dict.fromkeys(assuming))))
+    roles = {listing(saturation.program): "the input", listing(result.program): "the result"}
+    first = _census(next(iter(distinct.values())).program)
+    rows = [
+        (f"{rank}", roles.get(text, ""), _against(first, each) if rank > 1 else "", f"{each.cost:,.3f}")
+        for rank, (text, each) in enumerate(distinct.items(), 1)
+    ]
+    return Rows(
+        list(distinct.values()),
+        title(f"The {counted(len(rows), 'cheapest program')} found for {result._target.name}"),
+        Table(["", "", "ops, against the first", "cost"], rows, 3),
+        *(Folded(f"program {rank}", code(text, 40)) for rank, text in enumerate(distinct, 1)),
+    )
+
+
+def _against(first: Counter[str], other: Alternative) -> str:
+    census = _census(other.program)
+    changes = [f"{census[name] - first[name]:+} {name}" for name in census | first if census[name] != first[name]]
+    assuming = "".join(f"; assumes {rule}" for rule in other.assuming)
+    return (", ".join(changes) or "the same ops, arranged otherwise") + assuming
+
+
+def _census(program: Program) -> Counter[str]:
+    return Counter(op_name(op.kind) for op in program.body.walk())
+
+
+def _assembled(saturation: Saturation, units: Iterable[Block]) -> Program:
+    remaining, whole = iter(units), []
+    for unit, cut in saturation._cuts:
+        done = list(itertools.islice(remaining, len(cut)))
+        whole.append(done[0] if cut == [unit] else pieces.join(unit, cut, done))
+    return saturation.program.with_units(whole)
+
+
+def _variants(result: Result, rounds: list[Round], k: int) -> Iterator[_Variant]:
+    """What the optimizer chose, then the other programs of one e-graph."""
+    saturation, target = result._saturation, result._target
+
+    def finished(history: list[Round], earlier: Iterable[str] = ()) -> _Variant:
+        rules = [*earlier, *(use.rule for each in history for use in each.extracted.refinements)]
+        last = history[-1].extracted
+        return _Variant(target.cost(last.priced_after), (last.unit,), assumed(rules))
+
+    def assumed(rules: Iterable[str]) -> tuple[str, ...]:
+        return tuple(rule for rule in rules if saturation.rules[rule].assumption)
+
+    yield finished(rounds)
+    scoped = Scoped(rounds[0].saturated.snapshot, target, saturation._can_spell)
+    for selection in _cheapest_first(scoped.problem, k):
+        unit, refinements = rebuild(scoped, selection)
+        yield _Variant(target.cost(unit), (unit,), assumed(use.rule for use in refinements))
+
+
+def _cheapest_first(problem: Problem, k: int) -> Iterator[Selection]:
+    """Lawler's method: the selections other than the best are split by the first vertex at which they differ from it."""
+    heap: list[tuple[float, int, Selection, Problem]] = []
+    order = itertools.count()
+    branches = min(max(_EFFORT // sum(map(len, problem.choices.values())), 3), _MAX_BRANCHES)
+
+    def offer(part: Problem, budget: float | None) -> None:
+        if (selection := solve(part, math.inf, budget)) is not None:
+            heapq.heappush(heap, (part.cost(selection), next(order), selection, part))
+
+    offer(problem, None)
+    while heap:
+        _, _, selection, part = heapq.heappop(heap)
+        yield selection
+        users_first = [each for (each,) in components(part.roots, lambda at, chosen=selection: chosen[at].children)][::-1]
+        regrets = {vertex: _regret(part, vertex, selection) for vertex in users_first}
+        tried = set(heapq.nsmallest(branches, regrets, key=regrets.__getitem__))
+        choices = dict(part.choices)
+        for vertex in users_first:
+            if vertex in tried and regrets[vertex] < math.inf:
+                others = [each for each in choices[vertex] if each.tag != selection[vertex].tag]
+                offer(Problem(choices | {vertex: others}, part.roots, part.blocks), None if branches == _MAX_BRANCHES else 0)
+                choices[vertex] = [selection[vertex]]
+
+
+def _regret(problem: Problem, vertex: int, selection: Selection) -> float:
+    """A guess at what another choice here would add: its own cost, and the least that its new operands cost."""
+
+    def own(choices: Iterable[Choice]) -> float:
+        return min((each.serial + sum(each.loads) for each in choices), default=math.inf)
+
+    totals = (
+        own([each]) + sum(own(problem.choices[child]) for child in each.children if child not in selection)
+        for each in problem.choices[vertex]
+        if each.tag != selection[vertex].tag
+    )
+    return abs(min(totals, default=math.inf) - own([selection[vertex]]))
+
+
+def chips(source: Saturation | Result, targets: Iterable[str | Target] | None = None) -> Rows[Result]:
+    """One saturation, extracted for each target: by default, for each TPU."""
+    saturation = source._saturation if isinstance(source, Result) else source
+    every_tpu = [each for each in TARGETS.values() if isinstance(each, Tpu)]
+    chosen = every_tpu if targets is None else list(map(target_named, targets))
+    results = [saturation.extract(target) for target in chosen]
+    texts = [listing(program) for program in (saturation.program, *(each.program for each in results))]
+    names = {text: f"program {at}" if at else "the input" for at, text in enumerate(dict.fromkeys(texts))}
+    before, *after = [_census(program) for program in (saturation.program, *(each.program for each in results))]
+    changed = sorted({name for census in after for name in census | before if census[name] != before[name]})
+    rows: list[list[str | Cell]] = [
+        ["cost before", "", *(amount(each.cost_before) for each in results)],
+        ["cost after", "", *(Cell(amount(each.cost_after), GREEN * (each.cost_after < each.cost_before)) for each in results)],
+        ["chooses", "", *(names[text] for text in texts[1:])],
+    ]
+    for name in changed:
+        counts = (Cell(str(census[name]), BLUE * (census[name] != before[name])) for census in after)
+        rows.append([name, str(before[name]), *counts])
+    return Rows(
+        results,
+        title("One saturation, extracted for each target"),
+        Table(["", "input", *(target.name for target in chosen)], rows),
+        note("Costs are predictions. Ops are counted where some target changed their number."),
+        *(Folded(name, code(text, 40)) for text, name in list(names.items())[1:]),
+    )

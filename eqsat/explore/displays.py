@@ -1,0 +1,195 @@
+"""How programs, saturations, results, rules and derivations show themselves."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from eqsat import derivation as chains
+from eqsat.egraph.rules import Rewrite, Rule, RuleSet
+from eqsat.explore.diff import Diff, listing
+from eqsat.explore.pictures import clipped
+from eqsat.explore.view import (
+    BLUE,
+    GREEN,
+    GREY,
+    MONOSPACE,
+    Cell,
+    Folded,
+    Line,
+    Part,
+    Rows,
+    Table,
+    View,
+    amount,
+    code,
+    counted,
+    escaped,
+    note,
+    tag,
+    tint,
+    title,
+)
+from eqsat.extract.target import Target, Usage
+from eqsat.ir import Block, EqsatError, Program, ops
+from eqsat.optimizer import Saturation
+from eqsat.result import Result
+
+_MAX_ROWS = 20
+_MAX_CHAINS = 8  # shown at once; the others are folded
+
+
+def view_of(thing: Program | Saturation | Result | Rule | RuleSet) -> View:
+    match thing:
+        case Program():
+            return _program(thing)
+        case Saturation():
+            return _saturation(thing)
+        case Result():
+            return _result(thing)
+        case Rule():
+            return _rule(thing)
+    return _rules(thing)
+
+
+def op_count(block: Block) -> int:
+    return sum(not isinstance(op.kind, ops.Module | ops.Function | ops.Return | ops.Yield) for op in block.walk())
+
+
+def price_of(usage: Usage, target: Target) -> float:
+    """What this use would cost with nothing beside it."""
+    price = target.price(usage)
+    return price.serial + max(price.loads, default=0)
+
+
+def _program(program: Program) -> View:
+    heading = title(f"Program: {counted(len(program.functions), 'function')}, {counted(op_count(program.body), 'op')}")
+    try:
+        return View(heading, code(listing(program)))
+    except EqsatError as error:
+        return View(heading, note(str(error)))
+
+
+def _saturation(saturation: Saturation) -> View:
+    rows = [
+        [
+            f"@{each.unit.name}",
+            each.stop_reason,
+            f"{op_count(each.unit):,}",
+            f"{len(each.iterations)}",
+            f"{len(each.snapshot.nodes):,}",
+            f"{sum(map(len, each.snapshot.nodes)):,}",
+            f"{len({rule for iteration in each.iterations for rule in iteration.work})}",
+        ]
+        for each in saturation._units
+    ]
+    return View(
+        title(f"Saturation with {counted(len(saturation.rules), 'rule')}, {saturation.numerics} numerics"),
+        Table(["e-graph of", "stopped", "ops", "iterations", "values", "nodes", "rules matched"], rows[:_MAX_ROWS], 2),
+        note(f"… and {counted(len(rows) - _MAX_ROWS, 'more e-graph')}" if len(rows) > _MAX_ROWS else ""),
+    )
+
+
+def _result(result: Result) -> View:
+    before, after, target = result.cost_before, result.cost_after, result._target
+    gain = f"{1 - after / before:.1%} less" if after < before else "unchanged"
+    histories = result._histories[: len(result._saturation._units)]
+    old = _total_use((rounds[0].extracted.priced_before for rounds in histories), target)
+    new = _total_use((rounds[-1].extracted.priced_after for rounds in histories), target)
+    longest = max((price_of({unit: use}, target) for unit, use in (old | new).items()), default=0) or 1
+
+    def cell(unit: str, use: float, colour: str) -> Cell:
+        return Cell(amount(use), colour, bar=price_of({unit: use}, target) / longest)
+
+    rows = [(unit, cell(unit, old[unit], GREY), cell(unit, new[unit], GREEN)) for unit in old | new]
+    assumptions = Counter(map(str, result.assumptions))
+    return View(
+        title(f"Cost on {target.name}: {amount(before)} → {amount(after)}, {gain} ({result.stop_reason})"),
+        Table(["unit", "use before", "use after"], rows),
+        *(Line(text + f" ({uses} uses)" * (uses > 1), tint("210,153,34")) for text, uses in assumptions.items()),
+        note("" if assumptions else "No assumption was used."),
+        Diff(listing(result._saturation.program), listing(result.program)) if after < before else note(""),
+    )
+
+
+def _total_use(units: Iterable[Block], target: Target) -> Counter[str]:
+    total = Counter[str]()
+    for unit in units:
+        for _, usage in target.op_usages(unit):
+            total.update(usage)
+    return +total
+
+
+def stated(rewrite: Rewrite) -> str:
+    right = "its value" if rewrite.rhs is None else clipped(repr(rewrite.rhs), 300)
+    lines = [repr(rewrite.lhs), f"  {'may become' if rewrite.one_way else '='} {right}"]
+    lines += [f"  beside {term!r}" for term in rewrite.given]
+    lines += [f"  when {name}: {clipped(repr(guard), 200)}" for name, guard in rewrite.guards.items()]
+    return "\n".join(lines)
+
+
+def _rule(rule: Rule) -> View:
+    scope = f"; only for {', '.join(sorted(rule.dialects))}" if rule.dialects else ""
+    return View(
+        title(f"{rule.name} ({rule.family}, {rule.numerics}{scope})"),
+        Line(rule.summary),
+        Line(rule.assumption and f"Assumes that {rule.assumption}."),
+        code("\n".join(map(stated, rule.rewrites)), 30),
+    )
+
+
+def _rules(rules: RuleSet) -> View:
+    families: dict[str, list[Rule]] = {}
+    for rule in rules:
+        families.setdefault(rule.family, []).append(rule)
+    counts = {family: f"{family}: {counted(len(members), 'rule')}" for family, members in families.items()}
+    tables = (
+        Folded(counts[family], Table(["rule", "why it holds"], [[each.name, each.summary] for each in members], 2))
+        for family, members in families.items()
+    )
+    return View(title(f"{counted(len(rules), 'rule')} in {', '.join(families) or 'no family'}"), *tables)
+
+
+@dataclass(frozen=True)
+class _Chain:
+    function: str
+    chain: chains.Chain
+
+    def text(self) -> str:
+        return chains.as_text([(self.function, [self.chain])])
+
+    def html(self) -> str:
+        cells, latest = [], ""
+        for step in self.chain.steps:
+            if step.before != latest:
+                cells += [tag("div", ""), tag("div", escaped(step.before))]
+            start, changed, end = map(escaped, step.after.partition(step.changed))
+            cells.append(tag("div", f"{escaped(chains.justification(step))} →", f"text-align:right;color:rgb({BLUE})"))
+            cells.append(tag("div", start + tag("span", changed, tint(GREEN)) + end))
+            latest = step.after
+        grid = f"display:grid;grid-template-columns:270px 1fr;gap:3px 10px;{MONOSPACE}"
+        heading = title(f"@{self.function}, {self.chain.value}")
+        ending = note("" if self.chain.is_complete else chains.INCOMPLETE)
+        return heading.html() + tag("div", "".join(cells), grid) + ending.html()
+
+
+def derivation(result: Result) -> Rows[chains.Chain]:
+    """The rules that led from the input to the result, with the term at each step. `result.explain()` is its text."""
+    functions = chains.derive(result)
+    parts: list[Part] = [_Chain(function, chain) for function, found in functions for chain in found]
+    if len(parts) > _MAX_CHAINS:
+        parts[_MAX_CHAINS:] = [Folded(counted(len(parts) - _MAX_CHAINS, "more chain"), View(*parts[_MAX_CHAINS:]))]
+    parts += [Line(f"@{function}: {chains.ONLY_CLEANED}") for function, found in functions if not found]
+    shown = _Either(chains.as_text(functions), View(*parts or [Line(chains.UNCHANGED)]))
+    return Rows([chain for _, found in functions for chain in found], shown)
+
+
+@dataclass(frozen=True)
+class _Either:
+    words: str
+    rich: Part
+
+    def text(self) -> str:
+        return self.words
+
+    def html(self) -> str:
+        return self.rich.html()

@@ -1,0 +1,70 @@
+"""Pictures: SVG in an image element, where nothing can run or be fetched."""
+
+import base64
+import html
+import re
+import subprocess
+from dataclasses import dataclass
+
+from eqsat.explore.view import Line, note, tag
+
+NO_GRAPHVIZ = (
+    "Drawing this needs Graphviz's `dot` on the PATH: `apt install graphviz`, `brew install graphviz` or "
+    "`conda install -c conda-forge graphviz`. Until then, here it is as text."
+)
+FONT = 'fontname="monospace" fontsize=10'
+_SMALLEST = 0.75  # of its natural size; a picture that is still too wide scrolls
+
+
+def label(text: str) -> str:
+    """Any text, as it must be written in one of Graphviz's HTML-like labels."""
+    visible = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return html.escape(visible).replace("\\", "\\\\")
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+@dataclass(frozen=True)
+class Picture:
+    svg: str
+    width: float  # in CSS pixels
+    words: str  # the same as text
+
+    def text(self) -> str:
+        return self.words
+
+    def html(self) -> str:
+        data = base64.b64encode(self.svg.encode()).decode()
+        style = f"width:100%;max-width:{self.width:.0f}px;min-width:{self.width * _SMALLEST:.0f}px;margin:0"
+        image = f'<img alt="" style="{style}" src="data:image/svg+xml;base64,{data}">'
+        return tag("div", image, "overflow-x:auto")
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A graph in DOT, laid out only if it is shown as HTML."""
+
+    dot: str
+    words: str
+
+    def text(self) -> str:
+        return self.words
+
+    def svg(self) -> str:
+        drawn = subprocess.run(["dot", "-Tsvg"], input=self.dot, capture_output=True, encoding="utf-8", check=True)
+        # Notebooks hold many of these, so what repeats or does not show goes.
+        svg = drawn.stdout[drawn.stdout.index("<svg") :]
+        svg = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", svg)
+        repeated = r' (?:font-family="monospace"|font-size="10.00"|text-anchor="start"|id="\w+" class="\w+")'
+        svg = re.sub(r"<[^>]*>", lambda found: re.sub(repeated, "", found[0]), svg)
+        return svg.replace("<svg", '<svg font-family="monospace" font-size="10"', 1)
+
+    def html(self) -> str:
+        try:
+            svg = self.svg()
+        except FileNotFoundError:
+            return note(NO_GRAPHVIZ).html() + Line(self.words, "font-family:monospace;white-space:pre-wrap").html()
+        points = float(re.findall(r'width="([\d.]+)pt"', svg)[0])
+        return Picture(svg, points * 4 / 3, self.words).html()

@@ -17,7 +17,7 @@ from eqsat.egraph.snapshot import Node
 _MAX_OPS = 200  # in a whole term
 _TRIES_PER_STEP = 12  # terms whose neighbours the search looks at
 _MAX_TRIES = 4000  # for one function
-_BACKWARD = 2  # what a step against a rule's direction weighs
+_BACKWARD = 4  # what a step against a rule's direction weighs
 
 
 class Move(NamedTuple):
@@ -84,7 +84,7 @@ class Shortener:
         def queue(term: Term) -> None:
             length = best[term.identity][0]
             distance = len(wanted ^ {part.node for part in self._parts(term).values()})
-            heapq.heappush(heap, (length + distance // 2, next(order), length, term))
+            heapq.heappush(heap, (length + distance, next(order), length, term))
 
         def offer(term: Term, move: Move | None) -> None:
             while move:

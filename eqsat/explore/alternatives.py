@@ -39,7 +39,7 @@ class _Variant(NamedTuple):
 
 
 def best(result: Result, k: int = 5) -> Rows[Alternative]:
-    """The `k` cheapest distinct programs found in the result's e-graphs. On a large program the search is not exhaustive."""
+    """The `k` cheapest distinct programs found in the result's e-graphs. In a large one, some may be missed."""
     if k < 1:
         raise EqsatError("k must be at least 1")
     saturation = result._saturation
@@ -107,7 +107,7 @@ def _variants(result: Result, rounds: list[Round], k: int) -> Iterator[_Variant]
 
 
 def _cheapest_first(problem: Problem, k: int) -> Iterator[Selection]:
-    """Lawler's method: the selections other than the best are split by the first vertex at which they differ from it."""
+    """Lawler's method: the other selections are split by the first vertex at which they differ from the best."""
     heap: list[tuple[float, int, Selection, Problem]] = []
     order = itertools.count()
     branches = min(max(_EFFORT // sum(map(len, problem.choices.values())), 3), _MAX_BRANCHES)
@@ -120,15 +120,22 @@ def _cheapest_first(problem: Problem, k: int) -> Iterator[Selection]:
     while heap:
         _, _, selection, part = heapq.heappop(heap)
         yield selection
-        users_first = [each for (each,) in components(part.roots, lambda at, chosen=selection: chosen[at].children)][::-1]
+        users_first = _users_first(part, selection)
         regrets = {vertex: _regret(part, vertex, selection) for vertex in users_first}
         tried = set(heapq.nsmallest(branches, regrets, key=regrets.__getitem__))
         choices = dict(part.choices)
         for vertex in users_first:
             if vertex in tried and regrets[vertex] < math.inf:
                 others = [each for each in choices[vertex] if each.tag != selection[vertex].tag]
-                offer(Problem(choices | {vertex: others}, part.roots, part.blocks), None if branches == _MAX_BRANCHES else 0)
+                offer(
+                    Problem(choices | {vertex: others}, part.roots, part.blocks),
+                    None if branches == _MAX_BRANCHES else 0,
+                )
                 choices[vertex] = [selection[vertex]]
+
+
+def _users_first(problem: Problem, selection: Selection) -> list[int]:
+    return [vertex for (vertex,) in components(problem.roots, lambda vertex: selection[vertex].children)][::-1]
 
 
 def _regret(problem: Problem, vertex: int, selection: Selection) -> float:
@@ -157,7 +164,11 @@ def chips(source: Saturation | Result, targets: Iterable[str | Target] | None = 
     changed = sorted({name for census in after for name in census | before if census[name] != before[name]})
     rows: list[list[str | Cell]] = [
         ["cost before", "", *(amount(each.cost_before) for each in results)],
-        ["cost after", "", *(Cell(amount(each.cost_after), GREEN * (each.cost_after < each.cost_before)) for each in results)],
+        [
+            "cost after",
+            "",
+            *(Cell(amount(each.cost_after), GREEN * (each.cost_after < each.cost_before)) for each in results),
+        ],
         ["chooses", "", *(names[text] for text in texts[1:])],
     ]
     for name in changed:

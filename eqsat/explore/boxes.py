@@ -54,7 +54,11 @@ def drawing(boxes: Sequence[Box]) -> Drawing:
                 arrows.setdefault(entry.state, f"{colour} style=dashed")
         for operand, style in arrows.items():
             if operand in depth and operand != box.eclass:
-                ends = (operand, box.eclass, "") if depth[operand] <= depth[box.eclass] else (box.eclass, operand, " dir=back")
+                ends = (
+                    (operand, box.eclass, "")
+                    if depth[operand] <= depth[box.eclass]
+                    else (box.eclass, operand, " dir=back")
+                )
                 lines.append(f"c{ends[0]} -> c{ends[1]} [{style}{ends[2]}]")
     return Drawing("\n".join([*lines, "}"]), "\n".join(_words(box) for row in rows for box in row))
 

@@ -12,7 +12,7 @@ from eqsat.egraph.saturation import saturate_unit
 from eqsat.egraph.snapshot import Node, Snapshot
 from eqsat.explore.boxes import LEGEND, Box, Entry, drawing
 from eqsat.explore.displays import price_of
-from eqsat.explore.naming import class_names, input_names, members, node_text
+from eqsat.explore.naming import class_names, input_names, members, node_text, useful_members
 from eqsat.explore.view import Line, Slider, View, amount, counted, note, title
 from eqsat.extract.scoping import Scoped
 from eqsat.interpret.folding import fold
@@ -23,7 +23,7 @@ _NAMED_RULES = 6  # in one iteration's caption
 
 
 def egraph(
-    result: Result, focus: str | None = None, *, function: str | None = None, values: int = 12, nodes: int = 5
+    result: Result, focus: str | None = None, *, function: str | None = None, values: int = 16, nodes: int = 5
 ) -> View:
     """The e-graph behind a result, with a slider over the iterations.
 
@@ -45,11 +45,13 @@ def egraph(
     frames = []
     for number, snapshot in enumerate(snapshots):
         boxes = scene.boxes(snapshot, snapshots[max(number - 1, 0)], shown, values, nodes)
-        everything = list(filter(None, members(snapshot)))
+        everything = list(filter(None, useful_members(snapshot)))
+        idle = sum(map(len, members(snapshot))) - sum(map(len, everything))
         sizes = len(everything), sum(map(len, everything))
         hidden = sizes[0] - len(boxes), sizes[1] - sum(len(box.entries) for box in boxes)
         stage = f"After iteration {number}" if number else "As written"
-        caption = f"{stage}: {counted(sizes[0], 'value')}, {counted(sizes[1], 'node')}."
+        caption = f"{stage}: {counted(sizes[0], 'value')}, {counted(sizes[1], 'node')}"
+        caption += f", besides {idle:,} that rules made and that do nothing." if idle else "."
         omitted = f" Left out: {counted(hidden[0], 'value')} and {counted(hidden[1], 'node')}." * any(hidden)
         matched = _matched(saturated.iterations[number - 1].work) if number else "No rule has run."
         frames.append(View(Line(caption + omitted), note(matched), drawing(boxes)))
@@ -80,7 +82,9 @@ def _rounds_with(result: Result, names: dict[Value, str], function: str | None, 
             if any(focus in each for each in input_names(rounds[0].saturated.snapshot, names).values())
         ] or histories
     cost = result._target.cost
-    return max(histories, key=lambda each: cost(each[0].extracted.priced_before) - cost(each[-1].extracted.priced_after))
+    return max(
+        histories, key=lambda each: cost(each[0].extracted.priced_before) - cost(each[-1].extracted.priced_after)
+    )
 
 
 def _matched(work: dict[str, tuple[int, float]]) -> str:
@@ -90,13 +94,17 @@ def _matched(work: dict[str, tuple[int, float]]) -> str:
     return f"Matched: {listed}{rest}." if counts else "No rule matched."
 
 
+def _price(cost: float | None) -> str:
+    return "—" if cost is None else "≈0" if 0 < cost < 0.01 else amount(round(cost, 2))
+
+
 class _Scene:
     """The final e-graph. An earlier one takes its names, costs and marks from here."""
 
     def __init__(self, result: Result, first: Round, names: dict[Value, str]) -> None:
         self.final, self.target, self.value_names = first.saturated.snapshot, result._target, names
         self.scoped = Scoped(self.final, self.target, result._saturation._can_spell)
-        self.names, self.members = class_names(self.final, names), members(self.final)
+        self.names, self.members = class_names(self.final, names), useful_members(self.final)
         self.forms = {(each.eclass, each.node): each.op.form for scope in self.final.scopes for each in scope.placed}
         self.written = set(self.forms) | {
             (eclass, node)
@@ -168,9 +176,11 @@ class _Scene:
         # Classes that will merge share a name, and differ in primes.
         names, seen = {}, Counter[int]()
         for eclass in sorted(final, key=lambda eclass: (eclass not in given, eclass)):
-            names[eclass] = given[eclass][0] if eclass in given else self.names[final[eclass]] + "′" * seen[final[eclass]]
+            names[eclass] = (
+                given[eclass][0] if eclass in given else self.names[final[eclass]] + "′" * seen[final[eclass]]
+            )
             seen[final[eclass]] += 1
-        everything = members(now)
+        everything = useful_members(now)
         visible = [eclass for eclass in names if final[eclass] in shown and everything[eclass]]
         visible.sort(key=lambda eclass: (names[eclass].count("′"), shown[final[eclass]]))
         boxes = []
@@ -181,9 +191,9 @@ class _Scene:
                 cost = self.cost(*member)
                 operands = node.operands[1:] if isinstance(node.kind, schema.Refined) else node.operands
                 marks = member in self.chosen, member in self.written, node not in old
-                entry = Entry(node_text(node, names), "—" if cost is None else amount(cost), operands, node.state, *marks)
+                entry = Entry(node_text(node, names), _price(cost), operands, node.state, *marks)
                 ranked.append(((not entry.is_chosen, not entry.is_written, cost is None, cost or 0, entry.text), entry))
             entries = [entry for _, entry in sorted(ranked, key=lambda each: each[0])]
             heading = f"{' = '.join(given.get(eclass, [names[eclass]])[:3])} : {short_type(now.types[eclass])}"
-            boxes.append(Box(eclass, heading, entries[:nodes], max(len(entries) - nodes, 0)))
+            boxes.append(Box(eclass, heading, entries[:nodes], len(everything[eclass]) - len(entries[:nodes])))
         return boxes

@@ -39,8 +39,8 @@ class Diff:
 
     def _all_rows(self) -> Iterator[_Row]:
         old, new = self.before.splitlines(), self.after.splitlines()
-        keys = ([_RENUMBERED.sub("%", line) for line in lines] for lines in (old, new))
-        matcher = difflib.SequenceMatcher(None, *keys)
+        old_keys, new_keys = ([_RENUMBERED.sub("%", line) for line in lines] for lines in (old, new))
+        matcher = difflib.SequenceMatcher(None, old_keys, new_keys)
         for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             pairs = itertools.zip_longest(old[old_start:old_end], new[new_start:new_end])
             rows = [_Row(*pair, is_changed=change != "equal") for pair in pairs]

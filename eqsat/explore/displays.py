@@ -119,11 +119,17 @@ def _total_use(units: Iterable[Block], target: Target) -> Counter[str]:
     return +total
 
 
-def stated(rewrite: Rewrite) -> str:
+def guard_text(rewrite: Rewrite, name: str) -> str:
+    """A guard's name, and its condition unless that holds a lambda, which cannot be printed."""
+    condition = repr(rewrite.guards[name])
+    return name if "…" in condition else f"{name}: {clipped(condition, 200)}"
+
+
+def _stated(rewrite: Rewrite) -> str:
     right = "its value" if rewrite.rhs is None else clipped(repr(rewrite.rhs), 300)
     lines = [repr(rewrite.lhs), f"  {'may become' if rewrite.one_way else '='} {right}"]
     lines += [f"  beside {term!r}" for term in rewrite.given]
-    lines += [f"  when {name}: {clipped(repr(guard), 200)}" for name, guard in rewrite.guards.items()]
+    lines += [f"  when {guard_text(rewrite, name)}" for name in rewrite.guards]
     return "\n".join(lines)
 
 
@@ -133,7 +139,7 @@ def _rule(rule: Rule) -> View:
         title(f"{rule.name} ({rule.family}, {rule.numerics}{scope})"),
         Line(rule.summary),
         Line(rule.assumption and f"Assumes that {rule.assumption}."),
-        code("\n".join(map(stated, rule.rewrites)), 30),
+        code("\n".join(map(_stated, rule.rewrites)), 30),
     )
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import NamedTuple
 
 from eqsat.derivation.notation import call, op_name, short_type, value_names
@@ -14,9 +14,9 @@ from eqsat.egraph.rules import NUMERICS, Rewrite, Rule
 from eqsat.egraph.saturation import Saturated
 from eqsat.egraph.snapshot import Node, Snapshot
 from eqsat.egraph.terms import Value
+from eqsat.explore.displays import guard_text
+from eqsat.explore.naming import class_names, node_text, useful_members
 from eqsat.explore.rules import used_rules
-from eqsat.explore.naming import class_names, members, node_text
-from eqsat.explore.pictures import clipped
 from eqsat.explore.view import Line, Rows, View, code, counted, title
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError
@@ -115,7 +115,7 @@ def _probes(rewrite: Rewrite) -> dict[str, Rewrite]:
 
 def _reason(rewrite: Rewrite, guards: tuple[str, ...], failed: list[str], saturated: Saturated) -> str:
     if guards:
-        return " ".join(f"The guard {name} fails: {clipped(repr(rewrite.guards[name]), 200)}." for name in guards)
+        return " ".join(f"It fails the guard {guard_text(rewrite, name)}." for name in guards)
     if "(right side)" in failed:
         return "Every guard holds, but the right side's arithmetic fails: an index out of range, or a division by zero."
     if failed:
@@ -128,7 +128,7 @@ def _wanted(term: Value) -> str:
     """The op that a term asks for."""
     assert term.kind
     columns = term.arguments[schema.value_columns(term.kind) :]
-    operation = dict(zip(schema.attribute_sorts(term.kind), columns, strict=True)).get("operation")
+    operation = dict(zip([field.name for field in fields(term.kind)], columns, strict=True)).get("operation")
     return operation.head.strip('"') if operation is not None and operation.role == "literal" else term.kind.name
 
 
@@ -140,7 +140,8 @@ class _Matcher:
     """Matches as much of a left side as it can, to say where the rest fails."""
 
     def __init__(self, rewrite: Rewrite, snapshot: Snapshot, names: list[str]) -> None:
-        self.rewrite, self.snapshot, self.names, self.members = rewrite, snapshot, names, members(snapshot)
+        self.rewrite, self.snapshot, self.names = rewrite, snapshot, names
+        self.members = useful_members(snapshot)
         self.lhs, _, _, self.keys = patterns_of(rewrite)
         self.values: dict[int, Value] = {}
         stack = [rewrite.lhs]
@@ -204,7 +205,10 @@ class _Matcher:
                     yield nodes, f"The rule needs {self.names[classes[0]]} to be a {_wanted(term)}, and it is {known}."
                 return
         others = "".join(f", or there is no {term!r} beside it" for term in self.rewrite.given)
-        yield nodes, f"The ops fit, but an attribute is not what the rule computes or another rule retired one{others}."
+        yield (
+            nodes,
+            f"The ops fit, but a computed attribute differs, or one of them does nothing and was retired{others}.",
+        )
 
     def described(self, nodes: Nodes) -> tuple[str, dict[str, str]]:
         """The matched term, and what each variable stands for."""

@@ -44,6 +44,15 @@ def members(snapshot: Snapshot) -> list[list[Node]]:
     return found
 
 
+def useful_members(snapshot: Snapshot) -> list[list[Node]]:
+    """Without the new nodes that equal their one operand, like a transpose by the identity: no rule builds on them."""
+    written = {placed.node for scope in snapshot.scopes for placed in scope.placed}
+    return [
+        [node for node in nodes if node in written or node.operands != (eclass,)]
+        for eclass, nodes in enumerate(members(snapshot))
+    ]
+
+
 def node_text(node: Node, names: Mapping[int, str] | list[str]) -> str:
     match node.kind:
         case schema.Argument():

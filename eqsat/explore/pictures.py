@@ -1,10 +1,10 @@
 """Pictures: SVG in an image element, where nothing can run or be fetched."""
 
-import base64
 import html
 import re
 import subprocess
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from eqsat.explore.view import Line, note, tag
 
@@ -36,9 +36,9 @@ class Picture:
         return self.words
 
     def html(self) -> str:
-        data = base64.b64encode(self.svg.encode()).decode()
+        data = quote(self.svg.replace('"', "'"), safe=" '/=,:;()[]")  # a third smaller than base64
         style = f"width:100%;max-width:{self.width:.0f}px;min-width:{self.width * _SMALLEST:.0f}px;margin:0"
-        image = f'<img alt="" style="{style}" src="data:image/svg+xml;base64,{data}">'
+        image = f'<img alt="" style="{style}" src="data:image/svg+xml,{data}">'
         return tag("div", image, "overflow-x:auto")
 
 
@@ -57,8 +57,8 @@ class Drawing:
         # Notebooks hold many of these, so what repeats or does not show goes.
         svg = drawn.stdout[drawn.stdout.index("<svg") :]
         svg = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", svg)
-        repeated = r' (?:font-family="monospace"|font-size="10.00"|text-anchor="start"|id="\w+" class="\w+")'
-        svg = re.sub(r"<[^>]*>", lambda found: re.sub(repeated, "", found[0]), svg)
+        repeated = r' (?:font-family="monospace"|font-size="10.00"|text-anchor="start"|id="\w+" class="\w+"|stroke="transparent")'
+        svg = re.sub(r"<[^>]*>", lambda found: re.sub(rf"{repeated}|(?<=\d\.\d)\d+", "", found[0]), svg)
         return svg.replace("<svg", '<svg font-family="monospace" font-size="10"', 1)
 
     def html(self) -> str:

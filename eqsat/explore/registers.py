@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from eqsat.explore.pictures import Picture
 from eqsat.explore.view import Line, Rows, counted, note, title
-from eqsat.extract.tpu.chips import LANES, SUBLANES
-from eqsat.ir import EqsatError
+from eqsat.extract.tpu import tiles
+from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, ceiling
+from eqsat.ir import EqsatError, Type
 from eqsat.ir.elements import ELEMENTS
 
-_WORD = 32
 _MAX_DRAWN = 4  # tiles along each axis
 _TILE_WIDTH, _TILE_HEIGHT, _GAP = 104, 48, 6
 _DATA, _PADDING = "#6aa5f0", "#e4e4e4"
@@ -25,16 +25,15 @@ class Tiling(NamedTuple):
 
 def vregs(shape: Sequence[int], element: str = "f32") -> Rows[Tiling]:
     """The last two axes in whole tiles, as the cost model counts them, and one register's rows."""
-    fitting = [name for name, each in ELEMENTS.items() if _WORD % each.bits == 0 and each.bits > 1]
+    fitting = [name for name, each in ELEMENTS.items() if each.bits in (4, 8, 16, 32)]
     if element not in fitting:
         raise EqsatError(f"a vreg holds no element type {element!r}; choose from {', '.join(fitting)}")
     if not shape or min(shape) < 1:
         raise EqsatError(f"a shape has one or more extents of at least 1, not {list(shape)}")
-    *leading, rows, columns = (1, *shape) if len(shape) == 1 else shape
-    packing = _WORD // ELEMENTS[element].bits
-    height = SUBLANES * packing
-    down, across = -(-rows // height), -(-columns // LANES)
-    count = math.prod(leading) * down * across
+    type = Type("vector", element, tuple(shape))
+    *leading, rows, columns = tiles.extents(type)
+    count, packing, height = tiles.vregs(type), tiles.packing(type), tiles.tile_rows(type)
+    down, across = ceiling(rows, height), ceiling(columns, LANES)
     filled = math.prod(shape) / (count * height * LANES)
     copies = f", {math.prod(leading):,} times over for the leading axes" if math.prod(leading) > 1 else ""
     words = (
@@ -70,8 +69,8 @@ def _drawn(count: int) -> list[int | None]:
 
 def _tiles(rows: int, columns: int, height: int) -> list[str]:
     shapes = [_words(4, 16, "each box is a vreg: elements in blue, padding in grey")]
-    for down, row in enumerate(_drawn(-(-rows // height))):
-        for across, column in enumerate(_drawn(-(-columns // LANES))):
+    for down, row in enumerate(_drawn(ceiling(rows, height))):
+        for across, column in enumerate(_drawn(ceiling(columns, LANES))):
             x, y = 4 + across * (_TILE_WIDTH + _GAP), 28 + down * (_TILE_HEIGHT + _GAP)
             middle = x + _TILE_WIDTH / 2, y + _TILE_HEIGHT / 2 + 4
             if row is None or column is None:
@@ -97,4 +96,4 @@ def _register(rows: int, packing: int, element: str) -> list[str]:
             shapes.append(_box(x, y, width / packing, 20, _DATA if row < rows else _PADDING, "#444"))
             shapes += [_words(x + width / packing / 2, y + 14, str(row), "middle")] * (row < rows)
     bottom = 28 + SUBLANES * 20 + 14
-    return [*shapes, _words(left, bottom, "bit 0"), _words(left + width, bottom, f"bit {_WORD - 1}", "end")]
+    return [*shapes, _words(left, bottom, "bit 0"), _words(left + width, bottom, f"bit {WORD - 1}", "end")]

@@ -113,7 +113,9 @@ def _graph(rules: list[str], arrows: list[Enabling], counts: Counter[tuple[str, 
     for enabler, rule, count in arrows:
         style = ' color="#1a7f37" penwidth=1.6' if {enabler, rule} <= used else ""
         lines.append(f'r{rules.index(enabler)} -> r{rules.index(rule)} [label=" {count}"{style}]')
-    rows = [[name + "*" * (name in used) for name in (each.enabler, each.rule)] + [f"{each.count:,}"] for each in arrows]
+    rows = [
+        [name + "*" * (name in used) for name in (each.enabler, each.rule)] + [f"{each.count:,}"] for each in arrows
+    ]
     return Drawing("\n".join([*lines, "}"]), Table(["this rule", "enabled", "times"], rows, 2).text())
 
 
@@ -151,7 +153,10 @@ def activity(result: Result, by: str = "matches") -> Rows[Work]:
     rows: list[list[str | Cell]] = []
     for rule in ranked[:_MAX_RULES]:
         each_step = [measure((each for each in by_rule[rule] if each.iteration == step), by) for step in steps]
-        heat = [Cell(figure(number, by), BLUE, 0.08 + 0.5 * (number / peak) ** 0.5) if number else "" for number in each_step]
+        heat = [
+            Cell(figure(number, by), BLUE, 0.08 + 0.5 * (number / peak) ** 0.5) if number else ""
+            for number in each_step
+        ]
         rows.append([rule, *(figure(measure(by_rule[rule], name), name) for name in _MEASURES), *heat])
     rows.append(["nodes in the e-graph", "", "", "", *(f"{sizes[step]:,}" for step in steps)])
     return Rows(
@@ -172,12 +177,14 @@ def ablation(result: Result, leave_out: Iterable[str] | None = None) -> Rows[Los
     subsets = {name: saturation.rules - name for name in ([leave_out] if isinstance(leave_out, str) else leave_out)}
     found = []
     for name, rules in subsets.items():
-        without = optimize(saturation.program, result._target, saturation.numerics, rules=rules, limits=saturation.limits)
+        without = optimize(
+            saturation.program, result._target, saturation.numerics, rules=rules, limits=saturation.limits
+        )
         found.append(Loss(name, without.cost_after, without.cost_after - result.cost_after))
     found.sort(key=lambda each: -each.lost)
     gain = result.cost_before - result.cost_after or 1
     rows = [
-        (rule, amount(cost), amount(lost), Cell(f"{lost / gain:.0%}", RED, bar=min(max(lost / gain, 0), 1)))
+        (rule, amount(cost), amount(lost), Cell(f"{lost / gain:.1%}", RED, bar=min(max(lost / gain, 0), 1)))
         for rule, cost, lost in found
         if lost
     ]
@@ -187,6 +194,8 @@ def ablation(result: Result, leave_out: Iterable[str] | None = None) -> Rows[Los
         title(f"Cost without each rule; with all, {amount(result.cost_before)} → {amount(result.cost_after)}"),
         Table(["left out", "cost", "lost", "of the gain"], rows),
         note(f"Nothing is lost without any one of: {', '.join(idle)}." if idle else ""),
-        note("A negative loss means that the rule crowded better ones out of a budget." * any(e.lost < 0 for e in found)),
+        note(
+            "A negative loss means that the rule crowded better ones out of a budget." * any(e.lost < 0 for e in found)
+        ),
         note("" if found else "No rule matched."),
     )

@@ -53,7 +53,9 @@ class View:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a web page that needs nothing else."""
-        page = f'<!doctype html><meta charset="utf-8"><title>eqsat</title><body style="font:14px sans-serif">{self.html()}'
+        page = (
+            f'<!doctype html><meta charset="utf-8"><title>eqsat</title><body style="font:14px sans-serif">{self.html()}'
+        )
         Path(path).write_text(page, encoding="utf-8")
 
     def __repr__(self) -> str:

@@ -19,7 +19,9 @@ def transpose(result, operand):
 
 def chain(depth=50_000):
     steps = [
-        transpose(f"%v{i + 1}", f"%v{i}") if i % 5 == 0 else binary(("sub", "maximum")[i % 2], f"%v{i + 1}", f"%v{i}", "%k")
+        transpose(f"%v{i + 1}", f"%v{i}")
+        if i % 5 == 0
+        else binary(("sub", "maximum")[i % 2], f"%v{i + 1}", f"%v{i}", "%k")
         for i in range(depth)
     ]
     return function(f"%v0: {T}, %k: {T}", T, [*steps, f"return %v{depth} : {T}"])
@@ -48,7 +50,10 @@ def concat(count=4096):
 
 def shuffle(lanes=4096):
     type, draw = f"vector<{lanes}xf32>", random.Random(0)
-    lines = [f"%v{i + 1} = vector.shuffle %v{i}, %v{i} {draw.sample(range(2 * lanes), lanes)} : {type}, {type}" for i in range(4)]
+    lines = [
+        f"%v{i + 1} = vector.shuffle %v{i}, %v{i} {draw.sample(range(2 * lanes), lanes)} : {type}, {type}"
+        for i in range(4)
+    ]
     return function(f"%v0: {type}", type, [*lines, f"return %v4 : {type}"])
 
 
@@ -66,7 +71,9 @@ def weights(megabytes=200, count=50):
     size = megabytes * 10**6 // count
     type, draw, lines = f"tensor<{size // 4}xf32>", random.Random(0), []
     for i in range(count):
-        lines.append(f'%w{i} = "tosa.const"() <{{values = dense<"0x{draw.randbytes(size).hex()}"> : {type}}}> : () -> {type}')
+        lines.append(
+            f'%w{i} = "tosa.const"() <{{values = dense<"0x{draw.randbytes(size).hex()}"> : {type}}}> : () -> {type}'
+        )
         lines.append(f"%i{i} = tosa.identity %v{i} : ({type}) -> {type}")
         lines.append(f"%v{i + 1} = tosa.add %i{i}, %w{i} : ({type}, {type}) -> {type}")
     return function(f"%v0: {type}", type, [*lines, f"return %v{count} : {type}"])
@@ -77,7 +84,9 @@ def deep_nest(depth=100_000):
 
 
 def too_many_ops(count=1_100_000):
-    return function("%v0: i32", "i32", [*(f"%v{i + 1} = arith.addi %v{i}, %v0 : i32" for i in range(count)), "return %v0 : i32"])
+    return function(
+        "%v0: i32", "i32", [*(f"%v{i + 1} = arith.addi %v{i}, %v0 : i32" for i in range(count)), "return %v0 : i32"]
+    )
 
 
 ACCEPTED = [chain, diamond, sums, concat, shuffle, splat, weights]

@@ -1,6 +1,7 @@
 """Our extractor on extraction-gym's graphs, against egglog's greedy DAG extractor and a plain integer program."""
 
 import json
+import multiprocessing
 import statistics
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from eqsat.extract.problem import Choice, Problem, is_valid
 from eqsat.extract.solver import solve
 
 ILP_SECONDS = 10
+GREEDY_SECONDS = 30
 PER_FAMILY = 3
 MAX_BYTES = 4_000_000
 
@@ -48,6 +50,15 @@ def egglog_greedy(problem):
     return cost
 
 
+def in_time(function, problem):
+    """One graph was made to defeat greedy extractors, so this one runs where it can be stopped."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        try:
+            return pool.apply_async(function, [problem]).get(GREEDY_SECONDS)
+        except multiprocessing.TimeoutError:
+            return float("inf")
+
+
 def plain_ilp(problem):
     """The textbook program: a binary for each choice, and a level for each class to rule out cycles."""
     highs, count = highspy.Highs(), len(problem.choices)
@@ -76,7 +87,9 @@ def plain_ilp(problem):
 def sample(folder):
     """From each family, graphs spread evenly by size."""
     for family in sorted(path for path in Path(folder).iterdir() if path.is_dir()):
-        paths = sorted((path.stat().st_size, path) for path in family.rglob("*.json") if path.stat().st_size <= MAX_BYTES)
+        paths = sorted(
+            (path.stat().st_size, path) for path in family.rglob("*.json") if path.stat().st_size <= MAX_BYTES
+        )
         places = {len(paths) * (2 * index + 1) // (2 * PER_FAMILY) for index in range(PER_FAMILY)}
         yield from (paths[place][1] for place in sorted(places) if paths)
 
@@ -89,10 +102,12 @@ def compare(folder):
             continue  # no target has negative costs, and neither greedy extractor allows them
         seconds, selection = timed(solve, problem)
         assert is_valid(selection)
-        cost, greedy, (ilp_seconds, ilp) = problem.cost(selection), egglog_greedy(problem), plain_ilp(problem)
+        cost, greedy, (ilp_seconds, ilp) = problem.cost(selection), in_time(egglog_greedy, problem), plain_ilp(problem)
         rows.append((cost, greedy, min(cost, greedy, ilp), seconds, ilp_seconds))
         name = f"{path.parent.name}/{path.stem[:30]}"
-        print(f"  {name}: {cost:g} in {seconds:.2f} s; greedy {greedy:g}; ILP {ilp:g} in {ilp_seconds:.2f} s", flush=True)
+        print(
+            f"  {name}: {cost:g} in {seconds:.2f} s; greedy {greedy:g}; ILP {ilp:g} in {ilp_seconds:.2f} s", flush=True
+        )
     costs, greedy, best, seconds, ilp_seconds = zip(*rows, strict=True)
     above_best = [cost / least - 1 for cost, least in zip(costs, best, strict=True) if least]
     print(

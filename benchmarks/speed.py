@@ -34,7 +34,10 @@ def kernels(options, _):
         jax.clear_caches()
         arguments = [jax.ShapeDtypeStruct(shape, dtype, sharding=sharding) for shape, dtype in kernel.shapes]
         mesh = jax.sharding.Mesh([device], ("chip",)).abstract_mesh
-        with bundles.mosaic_passed_through(lambda text: texts.append(text) or text), jax.sharding.use_abstract_mesh(mesh):
+        with (
+            bundles.mosaic_passed_through(lambda text: texts.append(text) or text),
+            jax.sharding.use_abstract_mesh(mesh),
+        ):
             lowered = jax.jit(kernel.function).lower(*arguments)
         return timed(lambda: [eqsat.optimize(text, "tpu-v5e").mlir for text in texts])[0], timed(lowered.compile)[0]
 
@@ -105,9 +108,16 @@ def shapes(_, folder):
         path.write_text(make())
         seconds, megabytes = (20, 2000) if make in awkward.REFUSED else (600, 4000)
         measured = run([*EQSAT, path], seconds, megabytes)
-        verdict = f"exit {measured.status}: {measured.stderr.replace(f'{folder}/', '')[:200].strip()}" if measured.status else "ok"
+        verdict = (
+            f"exit {measured.status}: {measured.stderr.replace(f'{folder}/', '')[:200].strip()}"
+            if measured.status
+            else "ok"
+        )
         size = path.stat().st_size / 1e6
-        print(f"{make.__name__}: {size:.2f} MB of text, {measured.seconds:.1f} s, {measured.megabytes:.0f} MB, {verdict}", flush=True)
+        print(
+            f"{make.__name__}: {size:.2f} MB of text, {measured.seconds:.1f} s, {measured.megabytes:.0f} MB, {verdict}",
+            flush=True,
+        )
         path.unlink()
 
 

@@ -16,6 +16,7 @@ from eqsat.extract.target import Target
 from eqsat.extract.targets import target_named
 from eqsat.interpret.folding import fold
 from eqsat.ir import Block, Form, Program
+from eqsat.ir.shown import Shown
 from eqsat.result import Result, Round
 from eqsat.rulesets import default_rules
 from eqsat.sources import Source, parse
@@ -23,7 +24,7 @@ from eqsat.sources import Source, parse
 _MAX_ROUNDS = 6
 
 
-class Saturation:
+class Saturation(Shown):
     """A program's e-graphs: one for each function, or for each piece of a large one. Make it with `saturate`."""
 
     def __init__(self, program: Program, rules: RuleSet, numerics: str, limits: Limits) -> None:

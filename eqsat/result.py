@@ -9,6 +9,7 @@ from eqsat.egraph.saturation import Saturated
 from eqsat.extract.extraction import Extracted
 from eqsat.extract.target import Target
 from eqsat.ir import EqsatError, Program
+from eqsat.ir.shown import Shown
 from eqsat.rulesets import default_rules
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Assumption:
         return f"@{self.function}: {self.rule} assumes that {self.text}"
 
 
-class Result:
+class Result(Shown):
     """What `optimize` and `Saturation.extract` give."""
 
     launch: "Launch | None" = None  # how to launch the kernels, if `blockify` made them

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from eqsat.egraph.expressions import Condition
 from eqsat.egraph.terms import Operands, Value
 from eqsat.ir import EqsatError
+from eqsat.ir.shown import Shown
 
 NUMERICS = ("exact", "standard", "fast")
 
@@ -59,8 +60,8 @@ def fold(lhs: Value) -> Rewrite:
     return Rewrite(lhs, None, {f"{operand}_is_constant": operand.is_constant for operand in operands})
 
 
-@dataclass(frozen=True, eq=False)
-class Rule:
+@dataclass(frozen=True, eq=False, repr=False)
+class Rule(Shown):
     """A function from pattern variables to one Rewrite or several. Its name and docstring are the rule's."""
 
     function: Callable[..., Rewrite | Iterable[Rewrite]]
@@ -104,7 +105,7 @@ def _variable(parameter: inspect.Parameter, arity: int) -> object:
     return parameter.annotation.variable(parameter.name)
 
 
-class RuleSet:
+class RuleSet(Shown):
     """A family of rules. `a | b` has the rules of both, and `a - "name"` lacks a rule or a family."""
 
     def __init__(self, name: str = "user", *, dialects: Iterable[str] = (), fusions: bool = False) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from eqsat.ir import ops
 from eqsat.ir.errors import IllTyped
 from eqsat.ir.kind import Form, Kind
+from eqsat.ir.shown import Shown
 from eqsat.ir.types import Type
 
 
@@ -62,8 +63,8 @@ class Block:
                 yield from block.walk()
 
 
-@dataclass(frozen=True, eq=False)
-class Program:
+@dataclass(frozen=True, eq=False, repr=False)
+class Program(Shown):
     """A module. `dialects` are those that may spell a new op."""
 
     body: Block

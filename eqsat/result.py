@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from eqsat import mlir
 from eqsat.egraph.saturation import Saturated
@@ -88,7 +88,7 @@ class Result(Shown):
 
     def __getstate__(self) -> dict[str, object]:
         """The e-graphs stay behind: they are large, and can be made again."""
-        state = self.__dict__ | {"mlir": self.mlir}
+        state: dict[str, Any] = self.__dict__ | {"mlir": self.mlir}
         if "_work" in state:
             saturation = state.pop("_work")[0]
             rules = None if saturation.rules is default_rules() else saturation.rules

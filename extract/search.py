@@ -57,7 +57,7 @@ class _Search:
                 users.setdefault(child, []).append(vertex)
         for shared, its_users in users.items():
             if self.work > 0 and 1 < len(its_users) <= _MAX_USERS and self.uses[shared] == len(its_users):
-                moves = [(user, choice) for user in its_users if (choice := self.way_around(user, shared))]
+                moves = [(user, way) for user in its_users if (way := self.way_around(user, shared))]
                 improved |= len(moves) == len(its_users) and self.attempt(moves)
         return improved
 
@@ -65,7 +65,7 @@ class _Search:
         """The user's choice that adds least without needing `shared`."""
 
         def added(choice: Choice) -> float:
-            total, stack, seen = 0.0, [choice], set()
+            total, stack, seen = 0.0, [choice], set[int]()
             while stack:
                 each = stack.pop()
                 if shared in each.children or user in each.children or len(seen) > _REACH:

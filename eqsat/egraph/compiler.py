@@ -74,8 +74,8 @@ class _Compiler:
         operands = [column.key for column in rewrite.lhs.arguments if isinstance(column, Value)]
         collapses = rewrite.rhs is not None and operands == [rewrite.rhs.key] and not rewrite.one_way
         if collapses:
-            kind, (*columns, _) = next(row for row in self.matched if row[1][-1] == root)
-            self.actions.append(f"(subsume ({schema.table(kind)} {' '.join(columns)}))")
+            kind, (*inputs, _) = next(row for row in self.matched if row[1][-1] == root)
+            self.actions.append(f"(subsume ({schema.table(kind)} {' '.join(inputs)}))")
         return Compiled(
             rewrite,
             " ".join(self.atoms),

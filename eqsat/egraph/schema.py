@@ -48,18 +48,23 @@ class Argument(Kind):
     arity = 0
 
 
-@functools.cache
 def is_tabled(kind: type[Kind]) -> bool:
     """No rule matches an effect that we do not model and no two are ever equal, so egglog sees only their results."""
     return kind is ops.Opaque or not issubclass(kind, ops.Structure | Argument)
 
 
 def tabled_kinds() -> list[type[Kind]]:
+    return _tabled_kinds(len(KINDS))
+
+
+@functools.cache
+def _tabled_kinds(count: int) -> list[type[Kind]]:
+    """Cached by the number of kinds, since importing a module may add some."""
     return list(filter(is_tabled, KINDS.values()))
 
 
 @functools.cache
-def attribute_sorts(kind: type[Kind]) -> dict[str, str]:
+def attribute_sorts(kind: type) -> dict[str, str]:
     """The sort of each attribute. "Interned" is a number that stands for a Python object."""
     sorts: dict[object, str] = {int: "i64", str: "String", bytes: "Interned", bool: "Interned"}
     hints = typing.get_type_hints(kind)

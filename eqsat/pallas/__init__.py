@@ -65,7 +65,7 @@ class Optimized:
             changed = report.result and report.result.cost_after != report.result.cost_before
             text = report.result.mlir if report.result and changed else None
         except Exception as error:  # whatever goes wrong with us, the user's kernel is still good
-            report, text = KernelReport(kernel.name, target and target.name, error=str(error)), None
+            report, text = KernelReport(kernel.name, target.name if target else None, error=str(error)), None
             warnings.warn(f"eqsat: {report}", stacklevel=1)
         self.reports.append(replace(report, result=copy.copy(report.result)))  # a copy leaves the e-graphs behind
         return text

@@ -40,7 +40,7 @@ class Chains:
         self.replay = Replay()
         self.starts: dict[int, Term] = {}  # by site
         self._operands: dict[int, tuple[Term, ...]] = {}  # of the ops that no rule sees, by position
-        self._converted: set[tuple[int, int]] = set()
+        self._converted: set[tuple[int, int, int]] = set()
         self._brought: dict[tuple[int, int, Term, Term], Term] = {}
         self._load()
         self.replay.run(traced)
@@ -105,10 +105,10 @@ class Chains:
         stack = [(term, goal, term.identity) for term, goal in reversed(pairs)]
         while stack:
             term, goal, site = stack.pop()
-            if term.identity == goal.identity or (term.identity, goal.identity) in self._converted:
-                continue
-            self._converted.add((term.identity, goal.identity))
             site = owner if owner is not None else term.identity if term.identity in self.sites else site
+            if term.identity == goal.identity or (site, term.identity, goal.identity) in self._converted:
+                continue
+            self._converted.add((site, term.identity, goal.identity))
             self.starts.setdefault(site, term)
             try:
                 if term.node != goal.node:

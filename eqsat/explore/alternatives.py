@@ -3,12 +3,12 @@
 import heapq
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from eqsat import pieces
-from eqsat.derivation.notation import op_name
 from eqsat.explore.diff import listing
 from eqsat.explore.view import BLUE, GREEN, Cell, Folded, Rows, Table, amount, code, counted, note, title
 from eqsat.extract.problem import Choice, Problem, Selection, components
@@ -23,6 +23,7 @@ from eqsat.optimizer import Saturation
 from eqsat.result import Result, Round
 
 _EFFORT = 12_000  # choices that the search may solve over, for each program that it is asked for
+_UNDER_MARGIN = "The result is not the first: a change must clear the target's margin, and each new op pays that too."
 _MAX_BRANCHES = 40  # from one selection
 
 
@@ -55,28 +56,29 @@ def best(result: Result, k: int = 5) -> Rows[Alternative]:
             program = _assembled(saturation, units)
             distinct.setdefault(listing(program), Alternative(program, cost, tuple(dict.fromkeys(assuming))))
     roles = {listing(saturation.program): "the input", listing(result.program): "the result"}
-    first = _census(next(iter(distinct.values())).program)
+    first = _census(next(iter(distinct)))
     rows = [
-        (f"{rank}", roles.get(text, ""), _against(first, each) if rank > 1 else "", f"{each.cost:,.3f}")
+        (f"{rank}", roles.get(text, ""), _against(first, _census(text), each) if rank > 1 else "", f"{each.cost:,.3f}")
         for rank, (text, each) in enumerate(distinct.items(), 1)
     ]
     return Rows(
         list(distinct.values()),
         title(f"The {counted(len(rows), 'cheapest program')} found for {result._target.name}"),
         Table(["", "", "ops, against the first", "cost"], rows, 3),
+        note(_UNDER_MARGIN if variants[0].cost < result.cost_after * (1 - 1e-9) else ""),
         *(Folded(f"program {rank}", code(text, 40)) for rank, text in enumerate(distinct, 1)),
     )
 
 
-def _against(first: Counter[str], other: Alternative) -> str:
-    census = _census(other.program)
+def _against(first: Counter[str], census: Counter[str], other: Alternative) -> str:
     changes = [f"{census[name] - first[name]:+} {name}" for name in census | first if census[name] != first[name]]
     assuming = "".join(f"; assumes {rule}" for rule in other.assuming)
     return (", ".join(changes) or "the same ops, arranged otherwise") + assuming
 
 
-def _census(program: Program) -> Counter[str]:
-    return Counter(op_name(op.kind) for op in program.body.walk())
+def _census(text: str) -> Counter[str]:
+    """The ops of a listing, by their MLIR names."""
+    return Counter(re.findall(r'^\s*(?:%[^=]*= )?"?(\w+\.[\w.]+)', text, re.MULTILINE))
 
 
 def _assembled(saturation: Saturation, units: Iterable[Block]) -> Program:
@@ -160,7 +162,7 @@ def chips(source: Saturation | Result, targets: Iterable[str | Target] | None = 
     results = [saturation.extract(target) for target in chosen]
     texts = [listing(program) for program in (saturation.program, *(each.program for each in results))]
     names = {text: f"program {at}" if at else "the input" for at, text in enumerate(dict.fromkeys(texts))}
-    before, *after = [_census(program) for program in (saturation.program, *(each.program for each in results))]
+    before, *after = map(_census, texts)
     changed = sorted({name for census in after for name in census | before if census[name] != before[name]})
     rows: list[list[str | Cell]] = [
         ["cost before", "", *(amount(each.cost_before) for each in results)],

@@ -12,7 +12,7 @@ from eqsat.egraph.saturation import saturate_unit
 from eqsat.egraph.snapshot import Node, Snapshot
 from eqsat.explore.boxes import LEGEND, Box, Entry, drawing
 from eqsat.explore.displays import price_of
-from eqsat.explore.naming import class_names, input_names, members, node_text, useful_members
+from eqsat.explore.naming import class_names, input_names, members, node_text, sizes, useful_members
 from eqsat.explore.view import Line, Slider, View, amount, counted, note, title
 from eqsat.extract.scoping import Scoped
 from eqsat.interpret.folding import fold
@@ -45,12 +45,11 @@ def egraph(
     frames = []
     for number, snapshot in enumerate(snapshots):
         boxes = scene.boxes(snapshot, snapshots[max(number - 1, 0)], shown, values, nodes)
-        everything = list(filter(None, useful_members(snapshot)))
-        idle = sum(map(len, members(snapshot))) - sum(map(len, everything))
-        sizes = len(everything), sum(map(len, everything))
-        hidden = sizes[0] - len(boxes), sizes[1] - sum(len(box.entries) for box in boxes)
+        value_count, node_count = sizes(snapshot)
+        idle = sum(map(len, members(snapshot))) - node_count
+        hidden = value_count - len(boxes), node_count - sum(len(box.entries) for box in boxes)
         stage = f"After iteration {number}" if number else "As written"
-        caption = f"{stage}: {counted(sizes[0], 'value')}, {counted(sizes[1], 'node')}"
+        caption = f"{stage}: {counted(value_count, 'value')}, {counted(node_count, 'node')}"
         caption += f", besides {idle:,} that rules made and that do nothing." if idle else "."
         omitted = f" Left out: {counted(hidden[0], 'value')} and {counted(hidden[1], 'node')}." * any(hidden)
         matched = _matched(saturated.iterations[number - 1].work) if number else "No rule has run."

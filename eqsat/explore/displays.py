@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from eqsat import derivation as chains
 from eqsat.egraph.rules import Rewrite, Rule, RuleSet
 from eqsat.explore.diff import Diff, listing
+from eqsat.explore.naming import sizes
 from eqsat.explore.pictures import clipped
 from eqsat.explore.view import (
     BLUE,
@@ -38,7 +39,7 @@ _MAX_ROWS = 20
 _MAX_CHAINS = 8  # shown at once; the others are folded
 
 
-def view_of(thing: Program | Saturation | Result | Rule | RuleSet) -> View:
+def view_of(thing: object) -> View:
     match thing:
         case Program():
             return _program(thing)
@@ -48,7 +49,9 @@ def view_of(thing: Program | Saturation | Result | Rule | RuleSet) -> View:
             return _result(thing)
         case Rule():
             return _rule(thing)
-    return _rules(thing)
+        case RuleSet():
+            return _rules(thing)
+    raise TypeError(f"there is no view of {type(thing).__name__}")
 
 
 def op_count(block: Block) -> int:
@@ -76,8 +79,7 @@ def _saturation(saturation: Saturation) -> View:
             each.stop_reason,
             f"{op_count(each.unit):,}",
             f"{len(each.iterations)}",
-            f"{len(each.snapshot.nodes):,}",
-            f"{sum(map(len, each.snapshot.nodes)):,}",
+            *(f"{size:,}" for size in sizes(each.snapshot)),
             f"{len({rule for iteration in each.iterations for rule in iteration.work})}",
         ]
         for each in saturation._units

@@ -53,6 +53,12 @@ def useful_members(snapshot: Snapshot) -> list[list[Node]]:
     ]
 
 
+def sizes(snapshot: Snapshot) -> tuple[int, int]:
+    """The numbers of values and of useful nodes."""
+    classes = useful_members(snapshot)
+    return sum(map(bool, classes)), sum(map(len, classes))
+
+
 def node_text(node: Node, names: Mapping[int, str] | list[str]) -> str:
     match node.kind:
         case schema.Argument():

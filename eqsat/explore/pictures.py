@@ -13,6 +13,10 @@ NO_GRAPHVIZ = (
     "`conda install -c conda-forge graphviz`. Until then, here it is as text."
 )
 FONT = 'fontname="monospace" fontsize=10'
+_NEEDLESS = re.compile(
+    r' (?:font-family="monospace"|font-size="10.00"|text-anchor="start"|stroke="transparent"|id="\w+" class="\w+")'
+    r"|(?<=\d\.\d)\d+"
+)
 _SMALLEST = 0.75  # of its natural size; a picture that is still too wide scrolls
 
 
@@ -57,8 +61,7 @@ class Drawing:
         # Notebooks hold many of these, so what repeats or does not show goes.
         svg = drawn.stdout[drawn.stdout.index("<svg") :]
         svg = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", svg)
-        repeated = r' (?:font-family="monospace"|font-size="10.00"|text-anchor="start"|id="\w+" class="\w+"|stroke="transparent")'
-        svg = re.sub(r"<[^>]*>", lambda found: re.sub(rf"{repeated}|(?<=\d\.\d)\d+", "", found[0]), svg)
+        svg = re.sub(r"<[^>]*>", lambda found: _NEEDLESS.sub("", found[0]), svg)
         return svg.replace("<svg", '<svg font-family="monospace" font-size="10"', 1)
 
     def html(self) -> str:

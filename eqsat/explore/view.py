@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 # Styles are inline and colours translucent, so that a view suits any theme and needs no style sheet.
 MONOSPACE = "font-family:monospace;font-size:12px;white-space:pre-wrap;overflow-wrap:anywhere"
+_TABLE = "margin:4px 0;text-align:right;table-layout:auto;border-spacing:8px 1px"
 GREEN, RED, BLUE, GREY = "46,160,67", "248,81,73", "56,139,253", "128,128,128"
 
 
@@ -53,10 +54,8 @@ class View:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a web page that needs nothing else."""
-        page = (
-            f'<!doctype html><meta charset="utf-8"><title>eqsat</title><body style="font:14px sans-serif">{self.html()}'
-        )
-        Path(path).write_text(page, encoding="utf-8")
+        page = f'<!doctype html><meta charset="utf-8"><title>eqsat</title><body style="font:14px sans-serif">'
+        Path(path).write_text(page + self.html(), encoding="utf-8")
 
     def __repr__(self) -> str:
         return self.text()
@@ -160,7 +159,7 @@ class Table:
             for at, (words, cell) in enumerate(zip(self.header, cells[0], strict=True))
         )
         rows = [header, *("".join(cell.html(at < self.left) for at, cell in enumerate(row)) for row in cells)]
-        table = tag("table", "".join(tag("tr", row) for row in rows), "margin:4px 0;text-align:right;table-layout:auto")
+        table = tag("table", "".join(tag("tr", row) for row in rows), _TABLE)
         return tag("div", table, "overflow-x:auto")
 
 

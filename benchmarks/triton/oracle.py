@@ -2,8 +2,8 @@
 
 1. Our interpreter must leave the memory that TRITON_INTERPRET=1 does, on each kernel of kernels.py as Triton emits it,
    after `opt`, and after blockifying.
-2. Triton's verifier must accept those kernels and any given files, after `opt` and after `--blockify 4`. Whatever
-   Triton compiled to a CUDA binary before, it must compile after.
+2. Triton's verifier must accept those kernels and any given files, after `opt` and after `--blockify 4`. With
+   --compile, Triton must also compile each to a CUDA binary, which takes minutes for very large blocks.
 """
 
 import argparse
@@ -59,7 +59,7 @@ def interpreters_agree(kernels: list[Path]) -> bool:
     return agree
 
 
-def triton_accepts(python: str, folder: Path, kernels: list[Path]) -> bool:
+def triton_accepts(python: str, folder: Path, stage: str, kernels: list[Path]) -> bool:
     accepts = True
     variants = {}
     for number, path in enumerate(kernels):
@@ -67,14 +67,14 @@ def triton_accepts(python: str, folder: Path, kernels: list[Path]) -> bool:
         variants[path] = {folder / f"judged-{number}-{index}.ttir": text for index, text in enumerate(texts)}
         for file, text in variants[path].items():
             file.write_text(text)
-    verdicts = json.loads(real_triton(python, folder, "judge", *(file for each in variants.values() for file in each)))
-    print(f"\n{'kernel':<40} {'input':<10} {'opt':<10} {'blockify 4':<10} loops over lanes")
+    verdicts = json.loads(real_triton(python, folder, stage, *(file for each in variants.values() for file in each)))
+    print(f"\n{stage:<40} {'input':<10} {'opt':<10} {'blockify 4':<10} loops over lanes")
     for path, texts in variants.items():
-        levels = [verdicts[str(file)].count("ok") for file in texts]
+        passed = [verdicts[str(file)] for file in texts]
         _, plain, blockified = (text.count("scf.for ") for text in texts.values())
-        words = " ".join(f"{('REJECTED', 'verifies', 'compiles')[level]:<10}" for level in levels)
+        words = " ".join(f"{'ok' if each else 'REJECTED':<10}" for each in passed)
         print(f"{path.stem:<40} {words} {blockified - plain}")
-        accepts &= min(levels[1:]) >= max(levels[0], 1)
+        accepts &= all(passed[1:])
     return accepts
 
 
@@ -82,14 +82,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="*", type=Path, help="more Triton IR for the second check")
     parser.add_argument("--triton-python", default=sys.executable, help="a Python with triton and numpy")
+    parser.add_argument("--compile", dest="stage", action="store_const", const="compile", default="verify")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         real_triton(options.triton_python, folder, "emit", folder)
         real_triton(options.triton_python, folder, "interpret", folder, TRITON_INTERPRET="1")
         kernels = sorted(folder.glob("*.ttir"))
-        passed = [interpreters_agree(kernels), triton_accepts(options.triton_python, folder, kernels + options.files)]
-    return 0 if all(passed) else 1
+        agree = interpreters_agree(kernels)
+        accepts = triton_accepts(options.triton_python, folder, options.stage, kernels + options.files)
+    return 0 if agree and accepts else 1
 
 
 if __name__ == "__main__":

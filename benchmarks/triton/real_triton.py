@@ -2,11 +2,14 @@
 
 emit FOLDER       writes each kernel's Triton IR
 interpret FOLDER  writes each launch, and memory after it; needs TRITON_INTERPRET=1
-judge FILE...     prints, as JSON, what the verifier and the CUDA compiler say of each file
+verify FILE...    prints, as JSON, whether the verifier accepts each file
+compile FILE...   the same, for compiling it to a CUDA binary
 """
 
 import json
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,18 +63,23 @@ def verify(path: str) -> None:
         raise RuntimeError("does not verify")
 
 
-def judge(*paths: str) -> None:
-    verdicts: dict[str, list[str]] = {}
+def judge(stage: Callable[[str], object], *paths: str) -> None:
+    verdicts = dict.fromkeys(paths, True)
     for path in paths:
-        for stage in (verify, lambda path: triton.compile(path, TARGET)):
-            try:
-                stage(path)
-                verdict = "ok"
-            except Exception as error:
-                verdict = str(error).strip().partition("\n")[0] or type(error).__name__
-            verdicts.setdefault(path, []).append(verdict)
+        try:
+            stage(path)
+        except Exception as error:
+            print(f"{path}: {error}", file=sys.stderr)
+            verdicts[path] = False
     print(json.dumps(verdicts))
 
 
+COMMANDS: dict[str, Callable[..., None]] = {
+    "emit": emit,
+    "interpret": interpret,
+    "verify": partial(judge, verify),
+    "compile": partial(judge, partial(triton.compile, target=TARGET)),
+}
+
 if __name__ == "__main__":
-    {"emit": emit, "interpret": interpret, "judge": judge}[sys.argv[1]](*sys.argv[2:])
+    COMMANDS[sys.argv[1]](*sys.argv[2:])

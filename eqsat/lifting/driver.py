@@ -40,6 +40,7 @@ def blockify(
     program = parse(source)
     if "tt" not in program.dialects:
         raise EqsatError("only Triton kernels can be blockified, and this program has no tt.func")
+    most = Kernels(program, 2).most_lanes if n in (1, "auto") else 0  # what is no kernel is an error at any n
     chosen_rules = None if rules is None else list(rules)
 
     def optimized(lanes: int) -> Result:
@@ -48,7 +49,7 @@ def blockify(
         result.launch = Launch(lanes)
         return result
 
-    return _cheapest(optimized, Kernels(program, 2).most_lanes) if n == "auto" else optimized(n)
+    return _cheapest(optimized, most) if n == "auto" else optimized(n)
 
 
 def _cheapest(optimized: Callable[[int], Result], most: int) -> Result:
@@ -84,18 +85,19 @@ class Kernels:
     def lifted(self) -> Program:
         spelled = spelled_ops(self._text)
 
-        def lifted(function: Op) -> Op:
-            kernel, lanes = self.loaded[function], self._lanes
+        def lifted(op: Op) -> Op:
+            if op not in self.loaded:
+                return replace(op, regions=tuple(tuple(map(within, region)) for region in op.regions))
+            kernel, lanes = self.loaded[op], self._lanes
             if lanes * kernel.largest.size > ops.MAX_TRITON_ELEMENTS:
                 raise EqsatError(
-                    f"cannot blockify @{Block((), (function,)).name} by {lanes}: that many of its {kernel.largest} "
+                    f"cannot blockify @{Block((), (op,)).name} by {lanes}: that many of its {kernel.largest} "
                     f"exceed the {ops.MAX_TRITON_ELEMENTS:,} elements of a Triton tensor; at most {self.most_lanes} fit"
                 )
-            return replace(function, regions=((rebuild(kernel, Pushed(kernel.lifted(lanes)), lanes, spelled),),))
+            return replace(op, regions=((rebuild(kernel, Pushed(kernel.lifted(lanes)), lanes, spelled),),))
 
-        units = [
-            replace(unit, ops=tuple(lifted(op) if op in self.loaded else op for op in unit.ops))
-            for unit in self._program.units()
-        ]
+        def within(block: Block) -> Block:
+            return replace(block, ops=tuple(map(lifted, block.ops)))
+
         # Reading it again gives each new op its place in a source, and each copy its kind.
-        return mlir.read(mlir.write(self._program.with_units(units)))
+        return mlir.read(mlir.write(replace(self._program, body=within(self._program.body))))

@@ -40,6 +40,7 @@ class Kernel:
         self._constants = {op.results[0]: op.kind for op in body.walk() if isinstance(op.kind, ops.Constant)}
         self._passed_on: dict[Op, list[int]] = {}  # the slots of a terminator or a loop that carry batches
         self._terms: dict[Value, Value] = {}
+        self._sized: list[Type] = []  # of results, which have no term if nothing uses them
         self._ops: list[Op] = []
         work = body.ops[:-1]
         ends = [first_to_synchronize(body, functions), *(at for at, op in enumerate(work) if not self._fits(op))]
@@ -54,9 +55,8 @@ class Kernel:
     @property
     def largest(self) -> Type:
         """Of the values that gain an axis."""
-        batched = (value.type for value in (*self._terms, *self.values) if value in self.varying)
-        operands = (op.operands[0].type for op in self._ops if isinstance(op.kind, lifting.Item))
-        return max((*batched, *operands), key=lambda type: type.size, default=Type("scalar", "i32"))
+        types = [*self._sized, *(value.type for value in self._terms)]
+        return max(types, key=lambda type: type.size, default=Type("scalar", "i32"))
 
     def _fits(self, op: Op) -> bool:
         """Whether a tensor can hold all that the op would batch. A descriptor, say, cannot leave its program's turn."""
@@ -105,6 +105,7 @@ class Kernel:
             return self._control(op)
         if self._uniformity.is_uniform(op):
             return self._add(lifting.Once(self._site(op)))
+        self._sized += [value.type for value in op.results]
         if all(_has_batches(value.type) for value in op.operands) and (batched := self._batched(op)):
             return batched
         return self._serial([op], op.results)

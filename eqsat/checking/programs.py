@@ -25,7 +25,7 @@ VMEM = ", #tpu.memory_space<vmem>"
 _TRIES = 4
 
 
-def _lone_op(kind: type[Kind]) -> Rewrite:
+def lone_op(kind: type[Kind]) -> Rewrite:
     sorts: dict[str, type[Expr]] = {"Value": terms.Value, "i64": Int, "String": Text, "Ints": Ints}
     columns = [sorts[sort].variable(f"column{at}") for at, sort in enumerate(schema.column_sorts(kind))]
     if kind.memory != "none":
@@ -43,7 +43,7 @@ class Generator:
         kinds = [kind for kind in KINDS.values() if RECIPES.keys() & set(kind.__mro__) and kind is not ops.Dense]
         # One entry for each rule, so that a rule with many rewrites does not crowd out the others.
         groups = [rule.rewrites for rule in rules if not rule.dialects or rule.dialects & self.dialects]
-        groups += [(_lone_op(kind),) for kind in kinds if kind is not schema.Result]
+        groups += [(lone_op(kind),) for kind in kinds if kind is not schema.Result]
         self._groups = [list(map(Pattern, group)) for group in groups]
         self.patterns: defaultdict[str, list[list[Pattern]]] = defaultdict(list)  # by what they can give
         random = Random(0)

@@ -1,0 +1,65 @@
+"""The interpreter against IREE, on tosa."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from iree.compiler import CompilerToolError, compile_str
+from oracles import one_op
+
+from eqsat import mlir
+from eqsat.egraph.premises import Premise
+from eqsat.ir import Block, Program, ops
+
+TOSA = frozenset({"func", "tosa"})
+KINDS = [ops.Tile, ops.ShapeCast, ops.Transpose, ops.Slice, ops.Concat, ops.ConcatAll, ops.Reduce, ops.Dot]
+
+NORMAL = Premise("IREE flushes subnormals", lambda numbers, element: ~((numbers != 0) & (abs(numbers) < 2.0**-14)))
+
+
+def keeps(kind):
+    return [NORMAL]
+
+
+def as_module(samples):
+    functions = tuple(replace(each.function, kind=ops.Function(f"f{at}")) for at, each in enumerate(samples))
+    return mlir.write(Program(Block((), functions), TOSA))
+
+
+def in_some_profile(samples):
+    """MLIR reads an op at more types than TOSA's profiles have, but IREE compiles only those."""
+    text = as_module(samples)
+    try:
+        compile_str(text, input_type="tosa", extra_args=["--compile-to=input"], target_backends=["llvm-cpu"])
+    except CompilerToolError as error:
+        lines = {int(line) for line in re.findall(r"<stdin>:(\d+):\d+: error: .* illegal", str(error))}
+        illegal = {"".join(text.splitlines()[:line]).count("func.func") - 1 for line in lines}
+        return [each for at, each in enumerate(samples) if at not in illegal]
+    return samples
+
+
+def disagreements(samples):
+    runtime = pytest.importorskip("iree.runtime")
+    flags = ["--iree-llvmcpu-target-cpu=generic", "--mlir-disable-threading"]
+    compiled = compile_str(as_module(samples), target_backends=["llvm-cpu"], input_type="tosa", extra_args=flags)
+    module = runtime.load_vm_flatbuffer(compiled, driver="local-sync")
+    results = (module[f"f{at}"](*(np.array(x.data) for x in each.drawn)) for at, each in enumerate(samples))
+    pairs = zip(samples, map(np.array, results), strict=True)
+    return "\n".join(found for each, result in pairs if (found := each.disagreement([result])))
+
+
+def test_one_op_of_each_kind():
+    assert disagreements(one_op.others(KINDS, TOSA, ["f32"], 1, keeps)) == ""
+
+
+@pytest.mark.soak
+def test_every_elementwise_op():
+    samples = in_some_profile(one_op.elementwise("tensor", TOSA, ["f32", "f16", "i32", "i16", "i8", "i1"], keeps))
+    assert len(samples) > 100
+    assert disagreements(samples) == ""
+
+
+@pytest.mark.soak
+def test_layout_ops_and_reductions():
+    assert disagreements(in_some_profile(one_op.others(KINDS, TOSA, ["f32", "i32"], 10, keeps))) == ""

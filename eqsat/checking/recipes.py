@@ -55,8 +55,11 @@ def signatures(arity: int, operation: str | None, source: str | None, result: st
 
 def with_modifiers(choices: Choices, name: str, element: str) -> str:
     if name == "clamp":
-        low, high = sorted(choices.pick((0, 1, -1, 3, -2, 6)) for _ in range(2))
+        low, high = sorted(choices.pick((0.0, 1, -1, 3, -2, 6)) for _ in range(2))
         low, high = (low, high) if width(element) > 3 else (0, 0)
+        if width(element) >= (16 if family(element) == "float" else 8) and choices.chance(0.3):
+            top = math.inf if family(element) == "float" else 2 ** (width(element) - 1)
+            low, high = choices.pick((-top, -top, low)), choices.pick((top - 1, top - 1, high))
         mode = " ignore_nan" if family(element) == "float" and choices.chance(0.4) else ""
         return f"clamp {bits_of(low, element)} {bits_of(high, element)}{mode}"
     if name == "mul_shift":

@@ -87,7 +87,8 @@ def others(kinds, dialects, elements, count, keeps=lambda kind: ()):
             op = instance.function.blocks[0].ops[0]
             types = op.form.operands + op.form.results
             fits = all(type.is_static and not type.layout and type.element in (*elements, "index", "i1") for type in types)
-            if fits and mlir.spelling(op.form, dialects):
+            is_foreign = "vector" in dialects and any(type.container == "tensor" for type in types)
+            if fits and not is_foreign and mlir.spelling(op.form, dialects):
                 # The order of a sum or a product is the back end's to choose.
                 adds_up = isinstance(op.kind, ops.Dot | ops.Reduction) and family(op.form.result.element) == "float"
                 found += _sample(instance.root, instance.arguments, generator, not adds_up, keeps)

@@ -16,10 +16,13 @@ TOSA = frozenset({"func", "tosa"})
 KINDS = [ops.Tile, ops.ShapeCast, ops.Transpose, ops.Slice, ops.Concat, ops.ConcatAll, ops.Reduce, ops.Dot]
 
 NORMAL = Premise("IREE flushes subnormals", lambda numbers, element: ~((numbers != 0) & (abs(numbers) < 2.0**-14)))
+SMALL = Premise("and subnormal results", lambda numbers, element: ~(np.isfinite(numbers) & (abs(numbers) > 2.0**14)))
+NOT_MINUS_ZERO = Premise("IREE clamps -0 at 0 to +0", lambda numbers, element: (numbers != 0) | ~np.signbit(numbers))
 
 
 def keeps(kind):
-    return [NORMAL]
+    name = getattr(kind, "operation", "").partition(" ")[0]
+    return [NORMAL, *{"reciprocal": [SMALL], "clamp": [NOT_MINUS_ZERO]}.get(name, [])]
 
 
 def as_module(samples):
@@ -45,7 +48,7 @@ def disagreements(samples):
     compiled = compile_str(as_module(samples), target_backends=["llvm-cpu"], input_type="tosa", extra_args=flags)
     module = runtime.load_vm_flatbuffer(compiled, driver="local-sync")
     results = (module[f"f{at}"](*(np.array(x.data) for x in each.drawn)) for at, each in enumerate(samples))
-    pairs = zip(samples, map(np.array, results), strict=True)
+    pairs = zip(samples, (each.to_host().copy() for each in results), strict=True)
     return "\n".join(found for each, result in pairs if (found := each.disagreement([result])))
 
 
@@ -62,4 +65,7 @@ def test_every_elementwise_op():
 
 @pytest.mark.soak
 def test_layout_ops_and_reductions():
-    assert disagreements(in_some_profile(one_op.others(KINDS, TOSA, ["f32", "i32"], 10, keeps))) == ""
+    samples = in_some_profile(one_op.others(KINDS, TOSA, ["f32", "i32"], 10, keeps))
+    # IREE fails to compile a reduction that ignores NaNs.
+    samples = [each for each in samples if not getattr(each.op.kind, "operation", "").endswith("numf")]
+    assert disagreements(samples) == ""

@@ -25,6 +25,11 @@ PASSES = [
     "reconcile-unrealized-casts",
 ]
 
+MISCOMPILED = [
+    ops.Ternary("fma", "f16"),  # x86 rounds it twice, through f32
+    ops.Unary("fptoui", "i4"),  # a lane that is out of range spills into its neighbour
+]
+
 OPT, RUNNER = (shutil.which(f"{name}-22") or shutil.which(name) for name in ("mlir-opt", "mlir-runner"))
 pytestmark = pytest.mark.skipif(not (OPT and RUNNER), reason="needs mlir-opt and mlir-runner")
 
@@ -98,5 +103,6 @@ def test_many_layout_ops_and_reductions():
 @pytest.mark.soak
 def test_every_elementwise_op():
     samples = one_op.elementwise("vector", DIALECTS, ["f64", "f32", "f16", "i64", "i32", "i16", "i8", "i4", "i1"])
+    samples = [each for each in samples if each.op.kind not in MISCOMPILED]
     assert len(samples) > 400
     assert disagreements(samples) == ""

@@ -13,7 +13,10 @@ import eqsat
 from eqsat.checking.inputs import numbers_of
 from eqsat.checking.running import Runner
 
-_EXPECTATION = re.compile(r"^\s*check\.expect_(almost_eq|eq)_const\((%[\w#]+), (dense<.*?> : tensor<[^>]*>)\s*\)\s*: (tensor<[^>]*>)", re.M | re.S)
+_EXPECTATION = re.compile(
+    r"^\s*check\.expect_(almost_eq|eq)_const\((%[\w#]+), (dense<.*?> : tensor<[^>]*>)\s*\)\s*: (tensor<[^>]*>)",
+    re.M | re.S,
+)
 _TOLERANCE = 1e-4  # that of check.expect_almost_eq_const
 
 

@@ -48,8 +48,8 @@ class Generator:
         self.patterns: defaultdict[str, list[list[Pattern]]] = defaultdict(list)  # by what they can give
         random = Random(0)
         for group in self._groups:
-            for wanted in (self.container, "scalar"):
-                grown = (_Builder(self, random).grow(random.choice(group), Want(wanted)) for _ in range(12))
+            for wanted, tries in ((self.container, 6), ("scalar", 2)):
+                grown = (_Builder(self, random).grow(random.choice(group), Want(wanted)) for _ in range(tries))
                 root = next(
                     (each for each in grown if each and (each.is_state or each.type[0] in (wanted, "tuple"))), None
                 )

@@ -5,7 +5,7 @@ from checking.false_rules import false
 import eqsat
 from eqsat import dsl
 from eqsat.checking.rules import check_rule
-from eqsat.dsl import Int, Ints, Operation, Premise, RuleSet, State, Value, Window, apply, refine, rewrite
+from eqsat.dsl import Int, Ints, Premise, RuleSet, State, Value, Window, apply, refine, rewrite
 
 
 def rule(function):

@@ -19,7 +19,22 @@ from eqsat.ir.elements import family
 from eqsat.ir.operations import OPERATIONS
 
 # No specification fixes their last bits.
-APPROXIMATE = {"exp", "exp2", "expm1", "log", "log2", "log1p", "sin", "cos", "tanh", "erf", "sigmoid", "powf", "atan2", "rsqrt"}
+APPROXIMATE = {
+    "exp",
+    "exp2",
+    "expm1",
+    "log",
+    "log2",
+    "log1p",
+    "sin",
+    "cos",
+    "tanh",
+    "erf",
+    "sigmoid",
+    "powf",
+    "atan2",
+    "rsqrt",
+}
 
 
 class Sample(NamedTuple):
@@ -86,7 +101,9 @@ def others(kinds, dialects, elements, count, keeps=lambda kind: ()):
         for instance in search.for_each([Want(element=each) for each in elements] * 60, 1):
             op = instance.function.blocks[0].ops[0]
             types = op.form.operands + op.form.results
-            fits = all(type.is_static and not type.layout and type.element in (*elements, "index", "i1") for type in types)
+            fits = all(
+                type.is_static and not type.layout and type.element in (*elements, "index", "i1") for type in types
+            )
             is_foreign = "vector" in dialects and any(type.container == "tensor" for type in types)
             if fits and not is_foreign and mlir.spelling(op.form, dialects):
                 # The order of a sum or a product is the back end's to choose.

@@ -10,7 +10,7 @@ import pytest
 import eqsat
 from eqsat.checking import inputs
 from eqsat.ir import ops
-from eqsat.ir.elements import ELEMENTS, from_bits, to_bits, width
+from eqsat.ir.elements import ELEMENTS, MXINT8, from_bits, to_bits, width
 from eqsat.mlir import builds
 
 BLOCKS = 1024
@@ -25,7 +25,9 @@ pytestmark = [
 def reference(folder, text, arguments, results):
     """`arguments` are arrays with their elements; `results` are elements with their shapes."""
     generic = builds.parse(text).module.operation.get_asm(print_generic_op_form=True)
-    subprocess.run(["tosa-translate", "--serialize", "-o", "graph.tosa"], input=generic.encode(), cwd=folder, check=True)
+    subprocess.run(
+        ["tosa-translate", "--serialize", "-o", "graph.tosa"], input=generic.encode(), cwd=folder, check=True
+    )
     for at, (array, element) in enumerate(arguments):
         np.save(folder / f"in{at}.npy", packed(array, element))
     description = {"tosa_file": "graph.tosa"}
@@ -38,11 +40,10 @@ def reference(folder, text, arguments, results):
 
 
 def packed(array, element):
-    if element == "f32":
+    if width(element) >= 8 and element not in ("f8E5M2", MXINT8):  # those two go as plain bytes
         return array
     digits = (to_bits(array, element).reshape(-1, 1) >> np.arange(width(element), dtype=np.uint64)) & 1
-    raw = np.packbits(digits.astype(np.uint8), bitorder="little")
-    return raw.view("V2").reshape(array.shape) if element == "bf16" else raw
+    return np.packbits(digits.astype(np.uint8), bitorder="little").reshape(BLOCKS, -1)
 
 
 def unpacked(path, element, shape):
@@ -65,7 +66,9 @@ def test_quantizing(tmp_path, narrow, wide):
     }}"""
     generator = np.random.default_rng(0)
     # Few significant bits, so that many elements are ties and many blocks peak exactly where the scale steps.
-    numbers = generator.integers(-256, 256, (BLOCKS, 32)) * (generator.random((BLOCKS, 32)) < generator.random((BLOCKS, 1)))
+    numbers = generator.integers(-256, 256, (BLOCKS, 32)) * (
+        generator.random((BLOCKS, 32)) < generator.random((BLOCKS, 1))
+    )
     with np.errstate(over="ignore"):
         x = np.ldexp(numbers, generator.integers(-150, 121, (BLOCKS, 1))).astype(ELEMENTS[wide].dtype)
     x[:128, 5] = inputs.draw(generator, wide, (128,), "biting")

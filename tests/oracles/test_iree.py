@@ -44,6 +44,7 @@ def in_some_profile(samples):
 
 def disagreements(samples):
     runtime = pytest.importorskip("iree.runtime")
+    runtime._binding.disable_leak_checker()  # it complains at exit about every array that was read
     flags = ["--iree-llvmcpu-target-cpu=generic", "--mlir-disable-threading"]
     compiled = compile_str(as_module(samples), target_backends=["llvm-cpu"], input_type="tosa", extra_args=flags)
     module = runtime.load_vm_flatbuffer(compiled, driver="local-sync")

@@ -66,6 +66,8 @@ def caller(at, sample):
 
 
 def disagreements(samples):
+    # LLVM cannot lower a shuffle that makes a whole row poison.
+    samples = [each for each in samples if -1 not in getattr(each.op.kind, "mask", ()) or each.op.form.result.rank == 1]
     functions = tuple(replace(each.function, kind=ops.Function(f"f{at}")) for at, each in enumerate(samples))
     calls = "".join(f"func.call @call{at}() : () -> ()\n" for at in range(len(samples)))
     text = "\n".join(

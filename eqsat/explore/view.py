@@ -54,7 +54,7 @@ class View:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a web page that needs nothing else."""
-        page = f'<!doctype html><meta charset="utf-8"><title>eqsat</title><body style="font:14px sans-serif">'
+        page = '<!doctype html><meta charset="utf-8"><title>eqsat</title><body style="font:14px sans-serif">'
         Path(path).write_text(page + self.html(), encoding="utf-8")
 
     def __repr__(self) -> str:

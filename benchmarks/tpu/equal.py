@@ -20,10 +20,8 @@ def random_buffers(program):
     rng = np.random.default_rng(0)
     types = [argument.type for argument in kernel.blocks[0].arguments]
     scales = [1 if type.element[0] != "i" else 3 if type.element == "i4" else 40 for type in types]
-    return [
-        (rng.standard_normal(type.shape) * scale).astype(ELEMENTS[type.element].dtype)
-        for type, scale in zip(types, scales, strict=True)
-    ]
+    numbers = [rng.uniform(-2, 2, type.shape) * scale for type, scale in zip(types, scales, strict=True)]
+    return [each.astype(ELEMENTS[type.element].dtype) for each, type in zip(numbers, types, strict=True)]
 
 
 def run(text, buffers):

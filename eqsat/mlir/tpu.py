@@ -175,7 +175,7 @@ def _has_matmul_types(form: Form) -> bool:
 def _spell(form: Form) -> Recipe | None:
     if isinstance(form.kind, ops.Access):
         return _spell_access(form, form.kind)
-    if form.results and form.result.container == "memref":
+    if isinstance(form.kind, ops.ViewReshape | ops.ViewBitcast | ops.ViewSlice):
         return _spell_view(form)
     if isinstance(form.kind, ops.AssumeMultiple):
         return one_op("tpu.assume_multiple", form, multiple=f"{form.kind.multiple} : i32")

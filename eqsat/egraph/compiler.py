@@ -60,7 +60,7 @@ class _Compiler:
             self.match(term)
         needs_texts = frozenset(self.texts)
         for variable, expr in self.deferred:
-            self.atoms.append(f"(= {variable} {self.compute(expr)})")
+            self.compare(variable, expr)
         for guard in rewrite.guards.values():
             self.require(guard)
         if rewrite.rhs is None:
@@ -107,9 +107,9 @@ class _Compiler:
         return variable
 
     def match_column(self, column: Expr) -> str:
-        if isinstance(column, Value) or column.role != "call":
+        if isinstance(column, Value) or (column.role != "call" and column.key not in self.names):
             return self.match(column)
-        # A computed column is compared once every variable is bound.
+        # A computed or repeated attribute is compared once every variable is bound.
         self.deferred.append((f"c{len(self.deferred)}", column))
         return self.deferred[-1][0]
 
@@ -119,12 +119,23 @@ class _Compiler:
         if guard.head == "both":
             for part in guard.arguments:
                 self.require(part)
+        elif guard.head in _EQUALITIES and guard.arguments[0].sort != "Value":
+            self.compare(self.compute(guard.arguments[0]), guard.arguments[1])
         elif test.head in (*_EQUALITIES, "below") or guard.head in _RELATIONS:
             symbol = test.head if test.head in _RELATIONS else ("<", ">=")[negated]
             symbol = ("=", "!=")[negated] if test.head in _EQUALITIES else symbol
             self.atoms.append(f"({symbol} {' '.join([self.compute(each) for each in test.arguments])})")
         else:
             self.atoms.append(f"(= 1 {self.compute(guard)})")
+
+    def compare(self, name: str, expr: Expr) -> None:
+        """Hides the equality from egglog's planner. Most ops share their attributes, so to join on one is quadratic."""
+        other = self.compute(expr)
+        if name[0] in "vc" and expr.role != "literal":
+            as_is = f"as-is-{expr.sort}"
+            self.definitions[Definition(as_is, f"(primitive {as_is} ({expr.sort}) {expr.sort} _0)")] = None
+            other = f"({as_is} {other})"
+        self.atoms.append(f"(= {name} {other})")
 
     def compute(self, expr: Expr) -> str:
         if expr.role == "literal":

@@ -24,7 +24,7 @@ class Graph:
     """egglog spends time on each rule in each iteration, so a rule is declared only once it could match."""
 
     def __init__(self, unit: Block, trace: bool = False) -> None:
-        self._egglog = bindings.EGraph()
+        self._egglog = bindings.EGraph(no_decomp=True)  # our queries are too small to gain from decomposing
         self._codec = Codec(self._egglog)
         self._numbering = Numbering(unit)
         self._trace = trace

@@ -27,6 +27,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop early after this long")
     parser.add_argument("--numerics", default="exact", choices=NUMERICS)
+    parser.add_argument("--iterations", type=int, default=6, help="of saturation; more cost much and find little")
     parser.add_argument("--all-targets", action="store_true", help="extract for each target, not for one in turn")
     parser.add_argument("--faults", type=Path, default=Path("build/soak"), help="the folder for reproducers")
     options = parser.parse_args()
@@ -34,7 +35,7 @@ def main() -> int:
         parser.error("the Mosaic programs need the extra `jax`")
     gc.set_threshold(200_000)  # the default spends a tenth of the time looking for cycles
     rules = eqsat.default_rules()
-    soaks = [Soak(flavour, rules, options.numerics) for flavour in FLAVOURS]
+    soaks = [Soak(flavour, rules, options.numerics, options.iterations) for flavour in FLAVOURS]
     tpus = [name for name in TARGETS if name != "generic"]
     began, end, faults, reached = time.monotonic(), options.start + options.count, 0, options.start
     for batch, numbers in itertools.groupby(range(options.start, end), lambda number: number // BATCH):

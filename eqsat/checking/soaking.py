@@ -16,6 +16,7 @@ from eqsat.checking.egraphs import Evaluation
 from eqsat.checking.programs import FLAVOURS, Generator
 from eqsat.checking.running import NanBlindRunner, Runner
 from eqsat.egraph.rules import RuleSet
+from eqsat.egraph.saturation import Limits
 from eqsat.interpret import Lanes, Undefined
 from eqsat.ir import Block, Op, Program, ops
 from eqsat.optimizer import saturate
@@ -36,8 +37,9 @@ class Fault(NamedTuple):
 
 
 class Soak:
-    def __init__(self, flavour: str, rules: RuleSet, numerics: str = "exact") -> None:
+    def __init__(self, flavour: str, rules: RuleSet, numerics: str = "exact", iterations: int = 6) -> None:
         self.flavour, self.rules, self.numerics = flavour, rules, numerics
+        self.limits = Limits(iterations=iterations)
         self.counts: Counter[str] = Counter()
         self.fired: set[str] = set()
 
@@ -97,7 +99,7 @@ class Soak:
         return Fault(tuple(each.seed for each in samples), reason, text) if reason else None
 
     def _reason(self, text: str, made: Op, drawn: list[Lanes], targets: Sequence[str]) -> str:
-        saturation = saturate(text, rules=self.rules, numerics=self.numerics)
+        saturation = saturate(text, rules=self.rules, numerics=self.numerics, limits=self.limits)
         [saturated], function = saturation._units, saturation.program.functions["main"]
         self.fired.update(rule for iteration in saturated.iterations for rule in iteration.work)
         evaluation = Evaluation(saturated.snapshot, self.rules, function, drawn)

@@ -31,11 +31,13 @@ from eqsat.egraph.terms import (
     masked_load,
     masked_store,
     matmul,
+    pad,
     pair,
     poison_like,
     reduce,
     reduce_away,
     reduce_into,
+    reverse,
     roll,
     scales_of,
     shape_cast,
@@ -50,6 +52,20 @@ from eqsat.egraph.terms import (
     view_reshape,
     width,
 )
+from eqsat.ir.elements import bits_of, family, from_bits
+
+
+def number_like(x: Value, number: float) -> Value:
+    """The constant of `x`'s type that holds `number` throughout. It matches only where the element can, exactly."""
+
+    def bits_of_number(element: str) -> int | None:
+        if family(element) != "float" and (family(element) != "integer" or not float(number).is_integer()):
+            return None
+        bits = bits_of(number, element)
+        return bits if float(from_bits(bits, element)) == number else None
+
+    return constant_like(x, fact(bits_of_number)(x.element))
+
 
 __all__ = [
     "Condition",
@@ -91,12 +107,15 @@ __all__ = [
     "matmul",
     "maximum",
     "minimum",
+    "number_like",
+    "pad",
     "pair",
     "poison_like",
     "reduce",
     "reduce_away",
     "reduce_into",
     "refine",
+    "reverse",
     "rewrite",
     "roll",
     "scales_of",

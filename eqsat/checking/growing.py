@@ -1,5 +1,6 @@
 """Grows a well-typed instance of a pattern from its root down, leaving each kind's particulars to a recipe."""
 
+import dataclasses
 import functools
 import math
 import re
@@ -212,7 +213,7 @@ class Grower:
         if same:
             return same
         solved = [self.solved(field, choices) for field in self.pattern.type_fields[leaf.key]]
-        parts = [hoped if sure is None else sure for sure, hoped in zip(solved, want, strict=False)]
+        parts: list[Any] = [hoped if sure is None else sure for sure, hoped in zip(solved, want, strict=False)]
         type = self.complete(Want(parts[0], parts[1], parts[2], want.rank), choices)
         type = self.varied(type, choices) if solved[2] is None else type
         buffers = [tree.type for tree in self._trees() if tree.kind is None and tree.type.container == "memref"]
@@ -257,7 +258,8 @@ class Site:
         self._state = None if self.kind.memory == "none" else grower.grow(columns.pop(0), Want(None, want.element))
         self._list = columns.pop() if self.kind.variadic else None
         self._operands = columns
-        self._columns = dict(zip(schema.attribute_sorts(self.kind), term.arguments[count:], strict=True))
+        names = [field.name for field in dataclasses.fields(self.kind)]
+        self._columns = dict(zip(names, term.arguments[count:], strict=True))
         self._attributes: dict[str, Any] = {}
 
     def result(self, containers: tuple[str, ...] = ("vector", "tensor"), least_rank: int = 0) -> Type:

@@ -106,7 +106,7 @@ def draw_arguments(
     """
     types = [_pointed_into(type, reach) if ops.pointee(type.element) else type for type in types]
     unknown = sorted({extent for type in types for extent in type.shape if extent < 0})
-    actual = {name: extents[generator.integers(len(extents))] for name in unknown}
+    actual = {name: int(generator.choice(extents)) for name in unknown}
     drawn: list[Lanes] = []
     start = 0
     for position, type in enumerate(types):

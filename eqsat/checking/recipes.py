@@ -173,7 +173,7 @@ def _transpose(site: Site) -> None:
     )
 
 
-def _box(site: Site, whole: Shape, sizes: Shape) -> tuple[Shape, Shape]:
+def box_within(site: Site, whole: Shape, sizes: Shape) -> tuple[Shape, Shape]:
     """Starts and sizes within `whole`; the sizes are these if they fit."""
     choices = site.choices
     if len(sizes) != len(whole) or any(size > n or (n < 0 and size != n) for size, n in zip(sizes, whole, strict=True)):
@@ -181,7 +181,7 @@ def _box(site: Site, whole: Shape, sizes: Shape) -> tuple[Shape, Shape]:
     return tuple([choices.between(0, n - size) for size, n in zip(sizes, whole, strict=True)]), sizes
 
 
-def _larger(choices: Choices, shape: Shape) -> Shape:
+def larger(choices: Choices, shape: Shape) -> Shape:
     return tuple(
         [
             extent + choices.pick((0, 0, 1, 2, extent, extent * (1 + (extent > 8)))) if extent >= 0 else extent
@@ -196,9 +196,9 @@ def _slice(site: Site) -> None:
     sizes = site.fixed("sizes") or result.shape
     earlier = [each for each in site.grower.argument_shapes() if len(each) == len(sizes)]
     source = _source_for(
-        site, result, earlier[-1] if earlier and not site.choices.chance(0.3) else _larger(site.choices, sizes)
+        site, result, earlier[-1] if earlier and not site.choices.chance(0.3) else larger(site.choices, sizes)
     )
-    starts, sizes = _box(site, source.shape, sizes)
+    starts, sizes = box_within(site, source.shape, sizes)
     site.attribute("starts", starts)
     site.attribute("sizes", sizes)
 
@@ -206,9 +206,9 @@ def _slice(site: Site) -> None:
 @recipe(ops.InsertSlice)
 def _insert_slice(site: Site) -> None:
     whole = site.operand(1, site.result())
-    _, sizes = _box(site, whole.shape, (-9,))
+    _, sizes = box_within(site, whole.shape, (-9,))
     part = site.operand(0, whole.with_shape(sizes[1:] if sizes[1:] and site.choices.chance(0.15) else sizes))
-    site.attribute("starts", _box(site, whole.shape, (1,) * (whole.rank - part.rank) + part.shape)[0])
+    site.attribute("starts", box_within(site, whole.shape, (1,) * (whole.rank - part.rank) + part.shape)[0])
 
 
 @recipe(ops.Concatenation)
@@ -285,7 +285,7 @@ def _insert(site: Site) -> None:
 def _reduction(site: Site) -> None:
     choices, keeps = site.choices, site.kind in (ops.Reduce, ops.ReduceFrom)
     result = site.result(("tensor", "vector") if keeps else ("vector", "scalar", "tensor"), least_rank=keeps)
-    shape, axes = list(result.shape), []
+    shape, axes = list(result.shape), list[int]()
     for _ in range(choices.pick((1, 1, 1, 2))):
         ones = [axis for axis, extent in enumerate(result.shape) if extent == 1 or site.want.shape is None]
         axis = choices.pick(ones or [0]) if keeps else choices.between(axes[-1] + 1 if axes else 0, len(shape))
@@ -366,74 +366,6 @@ def _bitcast(site: Site) -> None:
     extent = -(-result.shape[axis] * width(element) // width(old))
     extent = extent if extent * width(old) % width(element) == 0 else width(element) // width(old)
     site.operand(0, Type(result.container, old, _put(result.shape, axis, extent)))
-
-
-@recipe(ops.ViewSlice)
-def _view_slice(site: Site) -> None:
-    result = site.result(("memref",), least_rank=1)
-    whole = site.operand(0, result.with_shape(_larger(site.choices, result.shape)))
-    site.rest(lambda earlier: Type("scalar", "i32"), whole.rank)
-    site.attribute("sizes", _box(site, whole.shape, result.shape)[1])
-
-
-def _buffer_for(site: Site) -> Want:
-    """Often of rank 3 or more with an even number of rows, as packed accesses need."""
-    choices, want = site.choices, site.want
-    element = want.element or choices.pick(("f32", "bf16", "i8", "i32", "i16", "f8E5M2", "i4", "i64"))
-    if want.shape and not choices.chance(0.5):
-        return Want("memref", element, _larger(choices, want.shape))
-    shape = [choices.between(1, 4) for _ in range(choices.pick((1, 2, 3, 3, 3, 4, 4)))]
-    shape[-2:] = [choices.pick((2, 4, 1, 3, 4, 8, 8)), choices.between(1, 3)][-len(shape) :]
-    return Want("memref", element, site.grower.widened(tuple(shape), choices))
-
-
-def _window(site: Site, buffer: Type) -> Shape:
-    choices, hoped = site.choices, site.want.shape
-    count = len(site.rest(lambda _: INDEX, choices.pick((0, 0, 1, 1, 2))))
-    dynamic = choices.shuffled(range(buffer.rank))[:count]
-    scales = site.attribute(
-        "scales", tuple([choices.pick((1, 1, 2)) * (axis in dynamic) for axis in range(buffer.rank)])
-    )
-    sizes = tuple(
-        [min(choices.pick((n, 1, 2, n, 4, 3, n) if n < 64 else (n, n // 2, n // 4)), n) for n in buffer.shape]
-    )
-    sizes = tuple([max(size // 2, 1) if scale else size for size, scale in zip(sizes, scales, strict=True)])
-    if hoped and len(hoped) == buffer.rank and all(0 < a <= b for a, b in zip(hoped, buffer.shape, strict=True)):
-        sizes = hoped
-    sizes = site.attribute("sizes", sizes)
-    room = [(n - 1) // max(size - 1, 1) for size, n in zip(sizes, buffer.shape, strict=True)]
-    strides = site.attribute("strides", tuple([max(min(choices.pick((1, 1, 1, 2, 3)), most), 1) for most in room]))
-    spare = [n - 1 - (size - 1) * stride for n, size, stride in zip(buffer.shape, sizes, strides, strict=True)]
-    offsets = [choices.between(0, n // (1 + scale)) for n, scale in zip(spare, scales, strict=True)]
-    aligned = [offset - offset % size for offset, size in zip(offsets, sizes, strict=True)]
-    site.attribute("offsets", tuple(choices.pick((aligned, offsets))))
-    return sizes
-
-
-def _accessed_shape(site: Site, sizes: Shape) -> Shape:
-    if site.want.shape is not None and math.prod(site.want.shape) == math.prod(sizes):
-        return site.want.shape
-    merged = [(*sizes[:-count], math.prod(sizes[-count:])) for count in (2, 2, 3)]
-    return site.choices.pick((sizes, sizes, site.choices.reshaped(sizes), *merged))
-
-
-@recipe(ops.Access)
-def _access(site: Site) -> None:
-    is_write = site.kind.memory == "write"
-    buffer = site.operand(int(is_write), _buffer_for(site))
-    sizes = _window(site, buffer)
-    is_scalar = math.prod(sizes) == 1 and site.want.container != "vector" and site.choices.chance(0.5)
-    value = (
-        Type("scalar", buffer.element) if is_scalar else Type("vector", buffer.element, _accessed_shape(site, sizes))
-    )
-    if site.kind is ops.Load:
-        is_scalar = site.attribute("container", value.container) == "scalar"
-        site.attribute("shape", () if is_scalar else value.shape)
-    elif site.kind is ops.Store:
-        site.operand(0, value)
-    elif site.kind.arity == 3:
-        value = site.operand(0 if is_write else 2, Type("vector", buffer.element, sizes))
-        site.operand(2 if is_write else 1, value.with_element("i1"))
 
 
 @recipe(ops.SplitLanes)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _MOODS = ("tame", "biting", "distinct", "poison", "biting", "nonzero", "tame", "tame")
 _MAX_ELEMENTS = 2**27  # of all the values in one function, which the interpreter keeps
+_LANES_WANTED = 1000
+_LANES_PER_VALUE = 10  # what an op costs besides its lanes
 _REACH = 65521  # elements behind each pointer; a prime, so that strides do not fall on each other
 _POSITIVE = Premise("positive", lambda numbers, element: np.asarray(numbers >= 0))
 _SILENT = {"tosa.const_shape"}
@@ -78,12 +80,16 @@ class _FunctionCheck:
         if size > _MAX_ELEMENTS:
             report.not_run.append(f"{self.name}: not checked: its {size:,} elements are too many for the interpreter")
             return
+        # A few lanes need many inputs to meet every special value.
+        repeats = max(_LANES_WANTED // (1 + size + _LANES_PER_VALUE * len(values)), 1)
         deadline, agreed, obstacle = time.monotonic() + seconds, 0, ""
-        for turn, mood in enumerate(_MOODS):
+        for turn, mood in enumerate(_MOODS * repeats):
             if mood == "poison" and "tpu" in self.before.dialects:  # Mosaic has none
                 continue
             premises = [*self.premises, _POSITIVE] if self.premises and turn % 2 else self.premises
-            setting = Setting(premises, (2, 1, 3)[turn % 3], (turn % 3, 0, turn // 4), self.before.functions, deadline)
+            setting = Setting(
+                premises, (2, 1, 3)[turn % 3], (turn % 3, 0, turn // 4 % 2), self.before.functions, deadline
+            )
             try:
                 mismatch = self._compare(self._draw(generator, mood, setting), setting)
             except (Undefined, _Inconclusive) as error:

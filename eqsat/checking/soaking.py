@@ -68,7 +68,10 @@ class Soak:
 
     def faults(self, seeds: Sequence[int], targets: Sequence[str]) -> list[Fault]:
         """The programs share one function, since an e-graph costs more than a small program. A fault is bisected."""
-        samples = list(map(self.sample, seeds))
+        try:
+            samples = list(map(self.sample, seeds))
+        except Exception:  # in the interpreter, as a rule
+            return [Fault(tuple(seeds), traceback.format_exc(), "")]
         self.counts.update(
             programs=len(samples), ops=sum(len(list(each.function.blocks[0].walk())) for each in samples)
         )

@@ -65,7 +65,7 @@ def arguments_of(roots: Iterable[Tree]) -> list[Tree]:
 
 def function_of(name: str, arguments: Sequence[Tree], root: Tree, beside: Sequence[Tree] = ()) -> Op:
     """A function that returns `root`. Raises IllTyped if no order of the ops gives each the memory that it names."""
-    values = {tree: (Value(tree.type),) for tree in arguments}
+    values: dict[Tree, tuple[Value, ...]] = {tree: (Value(tree.type),) for tree in arguments}
     parameters = tuple(value for (value,) in values.values())
     trees = walk([*beside, root])
     writes: dict[Tree | None, int] = {None: 0}  # how many must come before each

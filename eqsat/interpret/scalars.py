@@ -9,7 +9,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ def _integers(data: Array, element: str, is_signed: bool, dtype: type) -> Array:
     """Flat, because arithmetic turns a 0-D array into a scalar."""
     if is_signed and element != "i1":
         return data.astype(np.int64).astype(dtype, copy=False).reshape(-1)
-    numbers = to_bits(data, element).astype(dtype).reshape(-1)
+    numbers: Array = to_bits(data, element).astype(dtype).reshape(-1)
     return -numbers if is_signed else numbers
 
 
@@ -133,6 +133,7 @@ def _divide(a: Array, b: Array) -> Array:
 # Each takes the width, then the operands as signed numbers.
 _SIGNED: dict[str, Function] = {
     "negi": lambda _, a: -a,
+    "negi_saturating": lambda bits, a: np.minimum(-a, 2 ** (bits - 1) - 1),
     "absi": lambda _, a: abs(a),
     "not": lambda _, a: ~a,
     "addi": lambda _, a, b: a + b,
@@ -171,12 +172,15 @@ _INTEGER = _SIGNED | _UNSIGNED
 def apply(operation: str, operands: list[Lanes], source: str, element: str) -> Lanes:
     """`operation` on operands whose element is `source`, giving `element`."""
     if len(shapes := {operand.data.shape for operand in operands}) > 1:
-        shape = np.broadcast_shapes(*shapes)
+        try:
+            shape = np.broadcast_shapes(*shapes)
+        except ValueError:
+            raise Undefined(f"the operands of {operation} differ in shape") from None
         operands = [moved(lambda array: np.broadcast_to(array, shape), operand) for operand in operands]
     name, modifiers = name_of(operation), modifiers_of(operation)
     if name == "select":
         condition, chosen, other = operands
-        picked = moved(lambda a, b: np.where(condition.data, a, b), chosen, other)
+        picked = moved(partial(np.where, condition.data), chosen, other)
         return Lanes.of(picked.data, picked.poison | condition.poison)
     arrays = [operand.data for operand in operands]
     poison = reduce(operator.or_, (operand.poison for operand in operands))

@@ -142,3 +142,15 @@ def test_a_rule_holds_under_its_assumption_and_must_need_it():
 def test_only_rules_are_checked():
     with pytest.raises(eqsat.EqsatError, match="takes a rule"):
         check_rule(lambda x: x)
+
+
+def test_a_number_is_matched_in_each_element_type_that_holds_it():
+    def twice(number):
+        @rule
+        def doubles(x: Value):
+            return rewrite(apply("mulf", x, dsl.number_like(x, number)), to=apply("addf", x, x))
+
+        return check_rule(doubles, instances=10)
+
+    assert twice(2)
+    assert twice(3).counter_example

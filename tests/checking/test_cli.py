@@ -1,6 +1,8 @@
 import pytest
+from checking.false_rules import false
 
 from eqsat.cli import main
+from eqsat.dsl import RuleSet
 
 RULES = """from eqsat.dsl import RuleSet, Value, apply, constant_like, rewrite
 
@@ -56,3 +58,17 @@ def test_a_bad_file_gets_one_clear_message(check, text, message):
     assert status == 1
     assert printed.startswith("eqsat: error: ")
     assert message in printed
+
+
+def test_a_failed_check_names_the_rule_and_writes_nothing(tmp_path, capsys, monkeypatch):
+    source, output = tmp_path / "in.mlir", tmp_path / "out.mlir"
+    source.write_text("""func.func @f(%x: f32) -> f32 {
+      %0 = arith.constant 0.0 : f32
+      %1 = arith.addf %x, %0 : f32
+      return %1 : f32
+    }""")
+    output.write_text("as it was")
+    monkeypatch.setattr("eqsat.optimizer.default_rules", lambda: RuleSet.of([false["add_positive_zero"]]))
+    assert main(["opt", str(source), "--check", "-o", str(output)]) == 1
+    assert "the first rule at fault is add_positive_zero" in capsys.readouterr().err
+    assert output.read_text() == "as it was"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from eqsat import derivation as chains
+from eqsat.derivation import INCOMPLETE, ONLY_CLEANED, UNCHANGED, Chain, as_text, derive, justification
 from eqsat.egraph.rules import Rewrite, Rule, RuleSet
 from eqsat.explore.diff import Diff, listing
 from eqsat.explore.naming import sizes
@@ -36,7 +36,6 @@ from eqsat.optimizer import Saturation
 from eqsat.result import Result
 
 _MAX_ROWS = 20
-_MAX_CHAINS = 8  # shown at once; the others are folded
 
 
 def view_of(thing: object) -> View:
@@ -160,10 +159,10 @@ def _rules(rules: RuleSet) -> View:
 @dataclass(frozen=True)
 class _Chain:
     function: str
-    chain: chains.Chain
+    chain: Chain
 
     def text(self) -> str:
-        return chains.as_text([(self.function, [self.chain])])
+        return as_text([(self.function, [self.chain])])
 
     def html(self) -> str:
         cells, latest = [], ""
@@ -171,23 +170,23 @@ class _Chain:
             if step.before != latest:
                 cells += [tag("div", ""), tag("div", escaped(step.before))]
             start, changed, end = map(escaped, step.after.partition(step.changed))
-            cells.append(tag("div", f"{escaped(chains.justification(step))} →", f"text-align:right;color:rgb({BLUE})"))
+            cells.append(tag("div", f"{escaped(justification(step))} →", f"text-align:right;color:rgb({BLUE})"))
             cells.append(tag("div", start + tag("span", changed, tint(GREEN)) + end))
             latest = step.after
         grid = f"display:grid;grid-template-columns:270px 1fr;gap:3px 10px;{MONOSPACE}"
         heading = title(f"@{self.function}, {self.chain.value}")
-        ending = note("" if self.chain.is_complete else chains.INCOMPLETE)
+        ending = note("" if self.chain.is_complete else INCOMPLETE)
         return heading.html() + tag("div", "".join(cells), grid) + ending.html()
 
 
-def derivation(result: Result) -> Rows[chains.Chain]:
-    """The rules that led from the input to the result, with the term at each step. `result.explain()` is its text."""
-    functions = chains.derive(result)
+def derivation(result: Result, *, chains: int = 8) -> Rows[Chain]:
+    """The rules that led from the input to the result, with each term. After `chains`, the rest is folded."""
+    functions = derive(result)
     parts: list[Part] = [_Chain(function, chain) for function, found in functions for chain in found]
-    if len(parts) > _MAX_CHAINS:
-        parts[_MAX_CHAINS:] = [Folded(counted(len(parts) - _MAX_CHAINS, "more chain"), View(*parts[_MAX_CHAINS:]))]
-    parts += [Line(f"@{function}: {chains.ONLY_CLEANED}") for function, found in functions if not found]
-    shown = _Either(chains.as_text(functions), View(*parts or [Line(chains.UNCHANGED)]))
+    if len(parts) > chains:
+        parts[chains:] = [Folded(counted(len(parts) - chains, "more chain"), View(*parts[chains:]))]
+    parts += [Line(f"@{function}: {ONLY_CLEANED}") for function, found in functions if not found]
+    shown = _Either(as_text(functions), View(*parts or [Line(UNCHANGED)]))
     return Rows([chain for _, found in functions for chain in found], shown)
 
 

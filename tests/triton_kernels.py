@@ -205,13 +205,14 @@ class RandomKernel(Writer):
         return [self.same("arith.select", condition, x, self.value(x.element, x.shape))]
 
     def make_division(self):
-        x = self.value("i32")
+        shape = self.shape()
+        x = self.integer("subi", self.value("i32", shape), self.spread(self.flat, shape))
         divisors = [
-            lambda: self.spread(self.integer("subi", self.extents[0], self.ids[0]), x.shape),
-            lambda: self.load(self.pointers(self.table, self.small(x.shape))),
-            lambda: self.constant(3, x.shape),
+            self.spread(self.integer("subi", self.extents[0], self.ids[0]), shape),
+            self.load(self.pointers(self.table, self.small(shape))),
+            self.constant(3, shape),
         ]
-        return [self.integer(self.random.choice(["divsi", "remsi", "divui"]), x, self.random.choice(divisors)())]
+        return [self.integer(self.random.choice(["divsi", "remsi", "divui"]), x, each) for each in divisors]
 
     def make_poison_past_the_end(self):
         amount = self.integer("muli", self.integer("divui", self.ids[0], self.extents[0]), 40)
@@ -257,6 +258,15 @@ class RandomKernel(Writer):
         reverse = f", reverse = {self.random.choice(['true', 'false'])}" if kind == "scan" else ""
         self.lines.append(f"tt.{kind}.return {names(totals)} : {types(totals)}")
         self.lines.append(f"}}) {{axis = {axis} : i32{reverse}}} : ({types(xs)}) -> ({types(results)})")
+        return results
+
+    def make_plain_reduction(self):
+        x = self.value("f32", self.shape(1))
+        axis = self.random.randrange(len(x.shape))
+        left, right, kept = self.fresh("f32"), self.fresh("f32"), x._replace(shape=x.shape[:axis] + x.shape[axis + 1 :])
+        results = self.define([kept], f'"tt.reduce"({x.name}) ({{ ^bb0({left.name}: f32, {right.name}: f32):')
+        self.lines.append(f"tt.reduce.return {self.same('arith.maximumf', left, right).name} : f32")
+        self.lines.append(f"}}) {{axis = {axis} : i32}} : ({x.type}) -> {kept.type}")
         return results
 
     def make_dot(self):

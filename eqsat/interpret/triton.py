@@ -73,7 +73,7 @@ MEANINGS[ops.SplitPair] = lambda _, operands: [_at(operands[0], (..., half)) for
 
 
 def _at(lanes: Lanes, where: object) -> Lanes:
-    return moved(lambda x: x[where], lanes)  # type: ignore[call-overload]
+    return moved(lambda x: x[where], lanes)
 
 
 type Combiner = Callable[[list[Lanes]], Sequence[Lanes]]

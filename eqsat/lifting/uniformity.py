@@ -81,7 +81,7 @@ def first_to_synchronize(body: Block, functions: Mapping[str, Op]) -> int | None
     """
 
     def reached(op: Op) -> list[Op]:
-        found, called = list(Block((), (op,)).walk()), set()
+        found, called = list(Block((), (op,)).walk()), set[str]()
         for each in found:
             if isinstance(each.kind, ops.Call) and each.kind.callee in functions.keys() - called:
                 called.add(each.kind.callee)

@@ -47,16 +47,18 @@ class _Module:
         self.ir, self.functions = ir, functions
         self.i32 = ir.IntegerType.get_signless(32)
 
-    def within(self, function: Handle, *names: str) -> list[Handle]:
+    def walk(self, function: Handle) -> list[Handle]:
         found = []
 
         def note(op: Handle) -> Handle:
-            if op.name in names:
-                found.append(op)
+            found.append(op)
             return self.ir.WalkResult.ADVANCE
 
         function.walk(note)
         return found
+
+    def within(self, function: Handle, *names: str) -> list[Handle]:
+        return [op for op in self.walk(function) if op.name in names]
 
     def callees(self, function: Handle) -> set[str]:
         return {call.attributes["callee"].value for call in self.within(function, "tt.call")}
@@ -85,7 +87,8 @@ class _Module:
             raise EqsatError(f"@{_name(kernel)} returns values, so it is not a kernel that can be launched")
         if any(name in kernel.attributes for name in attributes):
             raise EqsatError(f"@{_name(kernel)} is already blockified; start from the original kernel")
-        entry = self.caller_of(kernel) if len(kernel.regions[0].blocks) > 1 else kernel
+        branches = any(len(region.blocks) > 1 for op in self.walk(kernel) for region in op.regions)
+        entry = self.caller_of(kernel) if branches else kernel
         for name, text in attributes.items():
             entry.attributes[name] = self.ir.Attribute.parse(text)
         return entry

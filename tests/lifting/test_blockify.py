@@ -199,3 +199,20 @@ def test_every_kernel_of_a_module_is_blockified():
     text = eqsat.blockify(f"module {{ {one} {one.replace('@k', '@other')} }} module {{ {one} }}", 2).mlir
     assert text.count("tt.store") == text.count("eqsat.lanes = 2") == 3
     assert len(re.findall(r"tt\.store.*tensor<2x!tt.ptr<i32>>", text)) == 3
+
+
+def test_a_body_that_branches_between_blocks_is_not_refused():
+    text = kernel_of(
+        """%xs = tt.splat %id : i32 -> tensor<2xi32>
+        %ys = "tt.map_elementwise"(%xs) <{pack = 1 : i32}> ({
+        ^bb0(%x: i32):
+          cf.br ^bb1
+        ^bb1:
+          tt.map_elementwise.return %x : i32
+        }) : (tensor<2xi32>) -> tensor<2xi32>
+        tt.print "ys" {hex = false, isSigned = array<i32: 1>} : %ys : tensor<2xi32>"""
+    )
+    result = eqsat.blockify(text, 4)
+    [loop] = found(result, ops.For)
+    assert ops.Call("k_program") in [op.kind for op in loop.blocks[0].ops]
+    assert "tt.map_elementwise" in result.mlir

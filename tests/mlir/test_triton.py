@@ -100,3 +100,9 @@ def test_a_write_through_another_pointer_keeps_two_loads_apart(between):
 def test_what_triton_cannot_compile_has_no_spelling(kind, operand, is_spelled):
     operands = (mlir.read_type(operand),) if operand else ()
     assert (mlir.spelling(Form(kind, operands, kind.infer(operands)), TRITON) is not None) == is_spelled
+
+
+def test_a_reshape_that_may_reorder_is_read_as_the_one_that_does_not():
+    body = "%r = tt.reshape %x allow_reorder : tensor<2x2xi32> -> tensor<4xi32>"
+    [flat] = eqsat.evaluate(function("%x: tensor<2x2xi32>", body, "tensor<4xi32>"), [[1, 2], [3, 4]])
+    assert list(flat) == [1, 2, 3, 4]

@@ -3,7 +3,7 @@ BIN := $(VENV)/bin
 # libtpu must not reach a network, so where we may, we take it away.
 OFFLINE := TPU_SKIP_MDS_QUERY=1 JAX_PLATFORMS=cpu $(shell unshare -n true 2>/dev/null && echo unshare -n)
 
-.PHONY: demo test test-tpu lint soak bench notebook
+.PHONY: demo test test-tpu test-notebooks rules lint soak bench notebook
 
 demo: $(VENV)/has-jax
 	@$(BIN)/python examples/demo.py
@@ -13,6 +13,12 @@ test: $(VENV)/has-jax $(VENV)/has-test
 
 test-tpu: $(VENV)/has-test $(VENV)/has-tpu
 	$(OFFLINE) $(BIN)/python -m pytest -m libtpu
+
+test-notebooks: $(VENV)/has-tpu $(VENV)/has-notebook
+	$(OFFLINE) $(BIN)/python notebooks/run.py $(NOTEBOOK_ARGS)
+
+rules: $(VENV)/has-jax
+	$(BIN)/eqsat rules --markdown > docs/rules.md
 
 lint: $(VENV)/has-lint $(VENV)/has-notebook
 	$(BIN)/ruff check .
@@ -34,6 +40,7 @@ bench: $(VENV)/has-tpu
 	$(OFFLINE) $(BIN)/python benchmarks/speed.py $(BENCH_ARGS)
 
 notebook: $(VENV)/has-jax $(VENV)/has-notebook
+	$(BIN)/jupyter trust notebooks/*.ipynb
 	$(BIN)/jupyter lab notebooks
 
 # One stamp for each extra of pyproject.toml.

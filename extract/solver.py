@@ -2,6 +2,7 @@
 
 import math
 
+from eqsat.extract.exact import MAX_CHOICES, exact
 from eqsat.extract.greedy import greedy
 from eqsat.extract.ilp import improve
 from eqsat.extract.parts import pruned, split
@@ -43,8 +44,9 @@ def _solve_in_parts(problem: Problem, budget: float, deadline: float) -> Selecti
     for part in split(*shrunk):
         if part.size == len(part.choices):
             chosen |= {vertex: choice for vertex, (choice,) in part.choices.items()}
+        elif (start := greedy(part)) and part.size <= MAX_CHOICES and (best := exact(part, start)):
+            chosen |= best
         else:
-            start = greedy(part)
             open_parts.append((part, start and polish(part, start)))
     # HiGHS gets the parts with most to gain for their size.
     for part, selection in sorted(open_parts, key=lambda each: -_room(*each) / (each[0].size + _CALL)):

@@ -4,7 +4,7 @@ import functools
 from dataclasses import dataclass
 
 from eqsat.egraph import schema
-from eqsat.egraph.expressions import Condition, Definition, Expr, Table, ints, text
+from eqsat.egraph.expressions import Condition, Definition, Expr, Ints, Table, ints, primitive, text
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.terms import Value
 from eqsat.ir import EqsatError, Kind, ops
@@ -23,13 +23,11 @@ class Compiled:
     actions: str
     definitions: tuple[Definition, ...]
     tables: tuple[Table, ...]
-    needs_kinds: frozenset[type[Kind]]  # the rule cannot match before each has a node
-    needs_texts: frozenset[str]
     texts: tuple[str, ...]  # every literal
     matched: tuple[Row, ...]
     made: tuple[Row, ...]
     is_fold: bool
-    collapses: bool  # whether it equates a node with its one operand, which leaves the node of no further use
+    collapses: bool  # whether it retires the node that it matches, which just equals its one operand or a constant
 
 
 @functools.lru_cache(maxsize=4096)
@@ -58,7 +56,6 @@ class _Compiler:
         root = self.match(rewrite.lhs)
         for term in rewrite.given:
             self.match(term)
-        needs_texts = frozenset(self.texts)
         for variable, expr in self.deferred:
             self.compare(variable, expr)
         for guard in rewrite.guards.values():
@@ -73,6 +70,8 @@ class _Compiler:
             self.actions.append(f"(union {root} {self.build(rewrite.rhs, is_typed=True)})")
         operands = [column.key for column in rewrite.lhs.arguments if isinstance(column, Value)]
         collapses = rewrite.rhs is not None and operands == [rewrite.rhs.key] and not rewrite.one_way
+        # A constant is endlessly many sums, and rules that regroup sums would find them all.
+        collapses |= rewrite.rhs is None and rewrite.lhs.kind is ops.Binary
         if collapses:
             kind, (*inputs, _) = next(row for row in self.matched if row[1][-1] == root)
             self.actions.append(f"(subsume ({schema.table(kind)} {' '.join(inputs)}))")
@@ -82,8 +81,6 @@ class _Compiler:
             " ".join(self.actions),
             tuple(self.definitions),
             tuple(self.tables),
-            frozenset(kind for kind, _ in self.matched),
-            needs_texts,
             tuple(self.texts),
             tuple(self.matched),
             tuple(self.made),
@@ -179,7 +176,7 @@ class _Compiler:
         self.made.append((term.kind, (*columns, variable)))
         if term.type_of and not is_typed:
             type = " ".join([self.compute(each) for each in (term.container, term.element, term.shape)])
-            static = self.compute(_is_static(term)) if self.rewrite.unknown_extents else "1"
+            static = self.compute(_is_static(term.shape)) if self.rewrite.unknown_extents else "1"
             self.actions.append(f"(typed {variable} {type} {static})")
         if term.kind in (ops.Constant, ops.Poison):
             self.actions.append(f"(known {variable})")
@@ -188,5 +185,6 @@ class _Compiler:
         return variable
 
 
-def _is_static(value: Value) -> Condition:
-    return value.shape.all(lambda extent: extent >= 0)
+@primitive
+def _is_static(shape: Ints) -> Condition:
+    return shape.all(lambda extent: extent >= 0)

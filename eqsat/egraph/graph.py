@@ -13,6 +13,7 @@ from eqsat.egraph.expressions import Definition, Table
 from eqsat.egraph.freezing import Frozen
 from eqsat.egraph.loading import load
 from eqsat.egraph.numbering import Numbering
+from eqsat.egraph.presence import Needs, Presence, needs
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.snapshot import Firing, Node, Snapshot
 from eqsat.ir import KINDS, Block, Kind, ops
@@ -28,7 +29,7 @@ class Graph:
         self._codec = Codec(self._egglog)
         self._numbering = Numbering(unit)
         self._trace = trace
-        self._waiting: list[tuple[Rule, Compiled, str]] = []
+        self._waiting: dict[str, list[tuple[Rule, Rewrite, Needs]]] = {}
         self._declared: list[tuple[Rule, Compiled]] = []
         self._defined: set[str] = set()
         self._filled: dict[Table, int] = {}  # how many of the codec's texts each holds
@@ -43,7 +44,7 @@ class Graph:
     def add(self, ruleset: str, rewrites: Iterable[tuple[Rule, Rewrite]], match_limit: int) -> None:
         """A rule with more matches than the limit sits out some iterations, so that it cannot starve the others."""
         self._run(f"(ruleset {ruleset}) (let-scheduler {ruleset}-turns (back-off :match-limit {match_limit}))")
-        self._waiting += [(rule, compile_rewrite(rewrite, rule.name), ruleset) for rule, rewrite in rewrites]
+        self._waiting[ruleset] = [(rule, rewrite, needs(rewrite)) for rule, rewrite in rewrites]
 
     def sizes(self) -> dict[type[Kind], int]:
         counts = dict(self._run("(print-size)")[0].sizes)
@@ -68,18 +69,18 @@ class Graph:
                     work[rule.name] = before[0] + matches, before[1] + seconds[name].total_seconds()
                     asks |= compiled.is_fold
         folded = asks and self._answer_requests(folder)
-        return reports[-1].report.can_stop and not folded, work
+        return reports[1].report.can_stop and not (folded or reports[0].report.updated), work
 
     def _declare_what_can_match(self, ruleset: str) -> None:
         kinds = {kind for kind, size in self.sizes().items() if size}
         commands: list[str] = []
-        waiting, self._waiting = self._waiting, []
-        texts = self._codec.texts
-        known_texts = set(texts)
-        for rule, compiled, home in waiting:
-            if home != ruleset or not (compiled.needs_kinds <= kinds and compiled.needs_texts <= known_texts):
-                self._waiting.append((rule, compiled, home))
+        waiting, self._waiting[ruleset] = self._waiting[ruleset], []
+        texts, present = self._codec.texts, Presence(self._codec)
+        for rule, rewrite, needed in waiting:
+            if not (needed.kinds <= kinds and all(map(present.has, needed.links))):
+                self._waiting[ruleset].append((rule, rewrite, needed))
                 continue
+            compiled = compile_rewrite(rewrite, rule.name)
             for definition in compiled.definitions:
                 self._define(definition, commands)
             for table in compiled.tables:

@@ -67,13 +67,13 @@ class Numbering:
         else:
             number = self._fresh(STATE if kind.memory == "write" else _tuple_of(op))
             self.nodes += [(result, Node(schema.Result(index), (number,))) for index, result in enumerate(results)]
-        is_tabled = schema.is_tabled(type(kind)) and not bodies
+        is_tabled = schema.is_tabled(type(kind))
         if is_tabled:
             self.nodes.append((number, node))
         if node.operands and node.operands[0] in self.contiguous and _keeps_contiguity(op):
             self.contiguous.add(number)
         self._position += 1
-        return Placed(op, self._position - 1, number, node, results, bodies, is_tabled)
+        return Placed(op, self._position - 1, number, node, results, bodies, is_tabled and not bodies)
 
 
 def _tuple_of(op: Op) -> Type:

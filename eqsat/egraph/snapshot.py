@@ -26,7 +26,7 @@ class Placed(NamedTuple):
     node: Node
     results: tuple[int, ...]
     bodies: tuple[int, ...]  # scopes
-    is_tabled: bool  # if not, its node is in no class's list and belongs to this scope alone
+    is_tabled: bool  # if not, no rule matches it, and its node belongs to this scope alone
 
 
 @dataclass(frozen=True)

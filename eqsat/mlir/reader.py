@@ -104,10 +104,24 @@ class _Reader:
         inner = [op.kind for region in regions for block in region for op in block.walk()]
         if not source.results or not purity.is_pure(name, source.operands) or not all(map(_is_harmless, inner)):
             return ops.Effect(name, purity.is_open(name))
-        if regions or (not source.operands and any(type.size > 64 for type in source.results) and source.attributes):
-            return ops.Opaque(name, f"#{number}")  # never shared, so that bodies and weights are never compared
-        attributes = [f"{key} = {value}" for key, value in sorted(source.attributes.items())]
-        return ops.Opaque(name, ", ".join([*attributes, *map(str, source.results)]))
+        is_weights = not source.operands and source.attributes and any(type.size > 64 for type in source.results)
+        key = None if is_weights else self.signature(source.handle, {})
+        return ops.Opaque(name, key or f"#{number}")  # a key of its own means that it is never shared
+
+    def signature(self, handle: Handle, inside: dict[Handle, int]) -> str | None:
+        """All that says what an op does, but for its operands. None if its body uses values from around it."""
+        parts = [f"{key} = {value}" for key, value in sorted(handle.attributes.items())]
+        parts += [str(self.type(result.type)) for result in handle.results]
+        for block in (block for region in handle.regions for block in region.blocks):
+            inside |= {argument: len(inside) + index for index, argument in enumerate(block.arguments)}
+            parts += ["^", *(str(argument.type) for argument in block.arguments)]
+            for op in self.blocks.get(block, ()):
+                operands, own = [inside.get(operand) for operand in op.operands], self.signature(op, inside)
+                if None in operands or own is None:
+                    return None
+                inside |= {result: len(inside) + index for index, result in enumerate(op.results)}
+                parts.append(f"{op.name}{operands}({own})")
+        return ", ".join(parts)
 
 
 def _is_harmless(kind: Kind) -> bool:

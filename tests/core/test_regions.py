@@ -1,6 +1,7 @@
 """Bodies are optimized, and nothing leaves the block where it may run."""
 
 import numpy as np
+import pytest
 from programs import assert_same_behaviour, op_names, optimized
 
 import eqsat
@@ -126,3 +127,21 @@ def test_every_function_of_nested_modules_is_optimized():
     output = eqsat.optimize(f"module {{ {function.format('f')} module {{ {function.format('g')} }} }}").mlir
     assert output.count("func.func") == 2
     assert op_names(output) == []
+
+
+@pytest.mark.parametrize(("second", "count"), [("%in", 1), ("%out", 2), ("%around", 2)])
+def test_pure_ops_are_shared_only_if_their_bodies_are_the_same(second, count):
+    generic = """linalg.generic {{indexing_maps = [#same, #same], iterator_types = ["parallel"]}}
+        ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) {{
+      ^bb0(%in: f32, %out: f32):
+        %unused = arith.subf %in, %in : f32
+        %product = arith.mulf %in, {} : f32
+        linalg.yield %product : f32
+      }} -> tensor<4xf32>"""
+    output = eqsat.optimize(f"""#same = affine_map<(i) -> (i)>
+      func.func @f(%x: tensor<4xf32>, %around: f32) -> (tensor<4xf32>, tensor<4xf32>) {{
+        %a = {generic.format("%in")}
+        %b = {generic.format(second)}
+        return %a, %b : tensor<4xf32>, tensor<4xf32>
+      }}""").mlir
+    assert op_names(output) == ["linalg.generic", "arith.mulf"] * count

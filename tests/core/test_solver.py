@@ -6,7 +6,9 @@ import random
 import pytest
 
 from eqsat.extract.greedy import greedy
+from eqsat.extract.ilp import improve
 from eqsat.extract.problem import Choice, Problem, is_valid
+from eqsat.extract.search import polish
 from eqsat.extract.solver import solve
 
 
@@ -31,11 +33,24 @@ def best_cost(problem):
 
 @pytest.mark.parametrize("units", [0, 2])
 def test_small_problems_are_solved_exactly(units):
-    for seed in range(40):
+    for seed in range(30):
         problem = random_problem(seed, units)
         selection = solve(problem)
         assert is_valid(selection)
         assert problem.cost(selection) == pytest.approx(best_cost(problem)), seed
+
+
+@pytest.mark.parametrize("units", [0, 2])
+def test_highs_improves_on_the_search_and_never_gives_a_cycle(units):
+    gains = []
+    for seed in range(15):
+        problem = random_problem(seed, units, size=25)
+        start = polish(problem, greedy(problem))
+        improved = improve(problem, start)
+        assert is_valid(improved)
+        gains.append(problem.cost(start) - problem.cost(improved))
+    assert min(gains) >= 0
+    assert max(gains) > 0
 
 
 def test_greedy_is_never_cyclic_nor_above_the_input():

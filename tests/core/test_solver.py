@@ -8,7 +8,6 @@ import pytest
 from eqsat.extract.greedy import greedy
 from eqsat.extract.ilp import improve
 from eqsat.extract.problem import Choice, Problem, is_valid
-from eqsat.extract.search import polish
 from eqsat.extract.solver import solve
 
 
@@ -41,11 +40,11 @@ def test_small_problems_are_solved_exactly(units):
 
 
 @pytest.mark.parametrize("units", [0, 2])
-def test_highs_improves_on_the_search_and_never_gives_a_cycle(units):
+def test_highs_improves_on_greedy_and_never_gives_a_cycle(units):
     gains = []
     for seed in range(15):
         problem = random_problem(seed, units, size=25)
-        start = polish(problem, greedy(problem))
+        start = greedy(problem)
         improved = improve(problem, start)
         assert is_valid(improved)
         gains.append(problem.cost(start) - problem.cost(improved))

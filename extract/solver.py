@@ -10,8 +10,10 @@ from eqsat.extract.problem import Problem, Selection, is_valid
 from eqsat.extract.search import polish
 
 # HiGHS's budget is counted in choices: a fixed allowance, and a share of the problem. A call costs as much as _CALL.
-_ALLOWANCE = 2500
+# The last part may overdraw it.
+_ALLOWANCE = 1000
 _SHARE = 0.1
+_LARGEST = 25_000
 _CALL = 100
 _NEGLIGIBLE = 0.001  # of a part's cost
 
@@ -50,7 +52,7 @@ def _solve_in_parts(problem: Problem, budget: float, deadline: float) -> Selecti
             open_parts.append((part, start and polish(part, start)))
     # HiGHS gets the parts with most to gain for their size.
     for part, selection in sorted(open_parts, key=lambda each: -_room(*each) / (each[0].size + _CALL)):
-        if selection is None or (part.size + _CALL <= budget and _room(part, selection) > 0):
+        if selection is None or (budget > 0 and part.size <= _LARGEST and _room(part, selection) > 0):
             budget -= part.size + _CALL
             selection = improve(part, selection, deadline)
         if selection is None:

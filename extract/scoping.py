@@ -47,7 +47,10 @@ class Scoped:
         self._defined_at: dict[tuple[int, int], int] = {}
         self._placed: dict[tuple[int, int], dict[Node, Placed | None]] = {}
         self._traps: dict[str, set[int]] = {}  # the scopes that use each operation that may trap
+        # An op that may trap stays after the last effect before it, which may be the assertion that guards it.
+        self._barriers: dict[tuple[int, Node | str], int] = {}
         for number, scope in enumerate(self.snapshot.scopes):
+            barrier = scope.entry
             for index, eclass in enumerate((*scope.arguments, scope.entry)):
                 self._placed.setdefault((eclass, number), {})[Node(schema.Argument(index), ())] = None
             self._defined_at |= {(eclass, number): -1 for eclass in scope.arguments}
@@ -59,6 +62,11 @@ class Scoped:
                     self._defined_at.setdefault((eclass, number), placed.position)
                 if operation := _trapping(placed.node):
                     self._traps.setdefault(operation, set()).add(number)
+                    self._barriers[number, operation] = barrier  # for new ops, which any of these may have made
+                if operation or (isinstance(placed.node.kind, ops.Opaque) and placed.node.operands):
+                    self._barriers.setdefault((number, placed.node), barrier)
+                elif isinstance(placed.node.kind, ops.Structure) and placed.node.state is not None:
+                    barrier = placed.eclass
         self._state_scopes = _state_scopes(self.snapshot)
 
     def vertex(self, eclass: int, scope: int) -> int:
@@ -104,7 +112,9 @@ class Scoped:
         vertices = tuple([self.vertex(operand, scope) for operand in operands])
         state = None if node.state is None else self.vertex(node.state, scope)
         bodies = [self.vertex(self.snapshot.scopes[body].exit, body) for body in placed.bodies] if placed else []
-        children = tuple(dict.fromkeys([*([] if state is None else [state]), *vertices, *bodies]))
+        barrier = self._barriers.get((scope, node if is_own else _trapping(node)))
+        after = state if barrier is None else self.vertex(barrier, scope)
+        children = tuple(dict.fromkeys([*([] if after is None else [after]), *vertices, *bodies]))
         weight = self._runs[scope] * (1 if written else 1 + self.target.margin)
         self.options.append(Option(node, vertices, placed))
         return Choice(

@@ -145,3 +145,20 @@ def test_pure_ops_are_shared_only_if_their_bodies_are_the_same(second, count):
         return %a, %b : tensor<4xf32>, tensor<4xf32>
       }}""").mlir
     assert op_names(output) == ["linalg.generic", "arith.mulf"] * count
+
+
+def test_a_division_stays_behind_the_assertion_that_guards_it():
+    part = "{offsets = [0], sizes = [4], strides = [1]} : vector<8xi32> to vector<4xi32>"
+    output = eqsat.optimize(f"""
+      func.func @f(%a: vector<8xi32>, %b: vector<8xi32>, %rest_is_safe: i1) -> vector<8xi32> {{
+        %a4 = vector.extract_strided_slice %a {part}
+        %b4 = vector.extract_strided_slice %b {part}
+        %early = arith.divsi %a4, %b4 : vector<4xi32>
+        vector.print %early : vector<4xi32>
+        cf.assert %rest_is_safe, "a divisor is zero"
+        %whole = arith.divsi %a, %b : vector<8xi32>
+        %late = vector.extract_strided_slice %whole {part}
+        vector.print %late : vector<4xi32>
+        return %whole : vector<8xi32>
+      }}""").mlir
+    assert op_names(output)[2:] == ["arith.divsi", "vector.print", "cf.assert", "arith.divsi", "vector.print"]

@@ -37,7 +37,7 @@ def broadcast_after_broadcasting_op(op: Operation, xs: Operands, shape: Ints) ->
         yield rewrite(lhs, to=broadcast(absorbed, lhs.shape)).when(
             is_tensor=x.container == "tensor",
             same_rank=x.rank == shape.length,
-            shrinks=absorbed.shape != lhs.shape,
+            useful_shrinks=absorbed.shape != lhs.shape,
             not_empty=lhs.shape.product > 0,
         )
 
@@ -59,5 +59,5 @@ def splat_into_broadcasting_op(op: Operation, x: Value, scalar: Value, shape: In
     for before, after in zip(either_order(x, large), either_order(x, small), strict=True):
         lhs, rhs = elementwise(op, *before), elementwise(op, *after)
         yield rewrite(lhs, to=broadcast(rhs, lhs.shape)).when(
-            is_larger=shape.product > 1, not_empty=lhs.shape.product > 0
+            useful_is_larger=shape.product > 1, not_empty=lhs.shape.product > 0
         )

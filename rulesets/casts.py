@@ -93,7 +93,7 @@ def bitcasts_compose(x: Value, middle: Text, element: Text, axis: Int) -> Iterat
     lhs, rhs = bitcast(bitcast(x, middle, axis), element, axis), bitcast(x, element, axis)
     finest = (width(x.element) % width(middle) == 0) | (width(element) % width(middle) == 0)
     yield rewrite(lhs, to=rhs).when(spreads_no_poison=finest)
-    yield refine(lhs, to=rhs).when(spreads_poison=~finest)
+    yield refine(lhs, to=rhs).when(useful_spreads_poison=~finest)
 
 
 @casts.rule

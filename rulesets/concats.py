@@ -84,5 +84,9 @@ def concat_of_copies(x: Value, axis: Int) -> Rewrite:
 @concats.rule
 def transpose_across_concat(x: Value, y: Value, axis: Int, p: Ints) -> Iterator[Rewrite]:
     """The seam moves with its axis."""
-    yield rewrite(transpose(concat(x, y, axis), p), to=concat(transpose(x, p), transpose(y, p), p.index(axis)))
-    yield rewrite(concat(transpose(x, p), transpose(y, p), axis), to=transpose(concat(x, y, p[axis]), p))
+    yield rewrite(
+        transpose(concat(x, y, axis), p), to=concat(transpose(x, p), transpose(y, p), p.index(axis))
+    ).even_if_dynamic()
+    yield rewrite(
+        concat(transpose(x, p), transpose(y, p), axis), to=transpose(concat(x, y, p[axis]), p)
+    ).even_if_dynamic()

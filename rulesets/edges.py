@@ -55,7 +55,7 @@ def reverses_cancel(x: Value, axis: Int, other: Int) -> Iterator[Rewrite]:
     """Twice along one axis is not at all, and two axes can be reversed in either order."""
     yield rewrite(reverse(reverse(x, axis), axis), to=x)
     swapped = rewrite(reverse(reverse(x, axis), other), to=reverse(reverse(x, other), axis))
-    yield swapped.when(differ=axis != other).even_if_dynamic()
+    yield swapped.when(useful_differ=axis != other).even_if_dynamic()
 
 
 @edges.rule

@@ -20,7 +20,16 @@ from eqsat.egraph.terms import (
     tile,
     transpose,
 )
-from eqsat.rulesets.shapes import all_of, either_order, inverse, may_trap, same_shapes, unstretched_slice, with_operand
+from eqsat.rulesets.shapes import (
+    all_of,
+    either_order,
+    every_axis,
+    inverse,
+    may_trap,
+    same_shapes,
+    unstretched_slice,
+    with_operand,
+)
 
 across = RuleSet("elementwise")
 # Where reshapes are free, moving them through everything only makes the e-graph larger.
@@ -90,9 +99,15 @@ def _unstretched(*operands: Value) -> dict[str, Condition]:
 @across.rule
 def slice_into_elementwise(op: Operation, xs: Operands, starts: Ints, sizes: Ints) -> Rewrite:
     """Computes only the part that is used. An operand's axis of extent 1 is stretched, so it stays whole."""
+
+    def stays_whole(x: Value) -> Condition:
+        return every_axis(sizes.length, lambda i: (x.shape[i] >= 0) | (x.shape[i] == sizes[i]))
+
     parts = (unstretched_slice(x, starts, sizes) for x in xs)
-    return rewrite(slice_(elementwise(op, *xs), starts, sizes), to=elementwise(op, *parts)).when(
-        not_empty=sizes.product > 0
+    return (
+        rewrite(slice_(elementwise(op, *xs), starts, sizes), to=elementwise(op, *parts))
+        .when(not_empty=sizes.all(lambda size: size != 0), unknown_extents_stay_whole=all_of(map(stays_whole, xs)))
+        .even_if_dynamic()
     )
 
 
@@ -155,8 +170,8 @@ def splat_out_of_elementwise(op: Operation, xs: Operands, container: Text, shape
 def unary_into_concat(op: Operation, x: Value, y: Value, axis: Int) -> Iterator[Rewrite]:
     """Computes on each part, or on the whole."""
     whole, parts = elementwise(op, concat(x, y, axis)), concat(elementwise(op, x), elementwise(op, y), axis)
-    yield rewrite(whole, to=parts)
-    yield rewrite(parts, to=whole).when(same_element=x.element == y.element)
+    yield rewrite(whole, to=parts).even_if_dynamic()
+    yield rewrite(parts, to=whole).when(same_element=x.element == y.element).even_if_dynamic()
 
 
 @across.rule

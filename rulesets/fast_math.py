@@ -89,7 +89,7 @@ def small_factors_first(x: Value, a: Value, b: Value, element: Text) -> Iterator
     """Two operands that are both stretched can meet while they are small."""
     for combine in (partial(apply, name, element=element) for name in ("addf", "mulf")):
         yield _fast(combine(combine(x, a), b), combine(x, combine(a, b)), ROUNDING).when(
-            both_stretched=stretched(a.shape, b.shape).product < x.shape.product, is_wide=width(element) >= 16
+            useful_both_stretched=stretched(a.shape, b.shape).product < x.shape.product, is_wide=width(element) >= 16
         )
 
 

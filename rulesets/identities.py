@@ -25,7 +25,12 @@ right_neutral = specials(
 )
 absorbing = specials(
     "absorbing",
-    {Special.ZERO: "muli andi minui", Special.ALL_ONES: "ori maxui", Special.LOWEST: "minsi", Special.HIGHEST: "maxsi"},
+    {
+        Special.ZERO: "muli mul_shift andi minui",
+        Special.ALL_ONES: "ori maxui",
+        Special.LOWEST: "minsi",
+        Special.HIGHEST: "maxsi",
+    },
 )
 left_absorbing = specials("left_absorbing", {Special.ZERO: "shli shrsi shrui divsi divui remsi remui"})
 of_equal_operands = specials(
@@ -142,7 +147,7 @@ def operand_cancels(x: Value, y: Value, element: Text) -> Iterator[Rewrite]:
     sides += [add(*operands) for operands in either_order(subtract(x, y), y)]
     sides += [xor(*outer) for inner in either_order(x, y) for outer in either_order(xor(*inner), y)]
     for lhs in [*sides, subtract(y, subtract(y, x))]:
-        yield refine(lhs, to=x).when(same_shape=lhs.shape == x.shape)
+        yield refine(lhs, to=x).when(same_shape=lhs.shape == x.shape).even_if_dynamic()
 
 
 @identities.rule

@@ -53,7 +53,7 @@ def from_elements_in_any_shape(scalars: Values, shape: Ints, other: Ints) -> Ite
     lhs = from_elements(scalars, shape)
     yield rewrite(shape_cast(lhs, other), to=from_elements(scalars, other))
     flat = from_elements(scalars, [shape.product], lhs.element)
-    yield rewrite(lhs, to=shape_cast(flat, shape)).when(is_not_flat=shape.length != 1)
+    yield rewrite(lhs, to=shape_cast(flat, shape)).when(useful_is_not_flat=shape.length != 1)
 
 
 @lanes.rule

@@ -25,7 +25,7 @@ def shape_casts_compose(x: Value, inner: Ints, outer: Ints) -> Rewrite:
     """Both keep the row-major order, so only the last shape matters."""
     return (
         rewrite(shape_cast(shape_cast(x, inner), outer), to=shape_cast(x, outer))
-        .when(changes=x.shape != outer)
+        .when(useful_changes=x.shape != outer)
         .even_if_dynamic()
     )
 
@@ -85,7 +85,7 @@ def tile_splits_off_broadcast(x: Value, multiples: Ints) -> Rewrite:
     rest = unless_one(x.shape, multiples, integer(1))
     lhs = tile(x, multiples)
     return rewrite(lhs, to=broadcast(tile(x, rest), lhs.shape)).when(
-        stretches_some=rest != multiples, tiles_others=rest.product > 1
+        useful_stretches_some=rest != multiples, useful_tiles_others=rest.product > 1
     )
 
 
@@ -107,7 +107,7 @@ def broadcasts_compose(x: Value, inner: Ints, outer: Ints) -> Rewrite:
 def broadcast_adds_axes_first(x: Value, shape: Ints) -> Rewrite:
     """New leading axes are axes of extent 1, stretched. Other rules then need only broadcasts that keep the rank."""
     return rewrite(broadcast(x, shape), to=broadcast(shape_cast(x, padded(x.shape, shape.length)), shape)).when(
-        adds_axes=x.rank < shape.length
+        useful_adds_axes=x.rank < shape.length
     )
 
 
@@ -146,11 +146,11 @@ def transposes_compose_across_unit_axes(x: Value, p: Ints, shape: Ints, q: Ints)
     order = q.filter(lambda axis: shape[axis] != 1).map(lambda axis: moved[kept.index(axis)])
     ones = count_up(x.rank).filter(lambda axis: x.shape[axis] == 1)
     return rewrite(lhs, to=shape_cast(transpose(x, ones + order), lhs.shape)).when(
-        changes_rank=shape.length != p.length, only_ones_differ=gather(x.shape, moved) == without_ones(shape)
+        useful_changes_rank=shape.length != p.length, only_ones_differ=gather(x.shape, moved) == without_ones(shape)
     )
 
 
 @layout.rule
 def transpose_into_tile(x: Value, multiples: Ints, p: Ints) -> Rewrite:
     """The multiples move with their axes."""
-    return rewrite(transpose(tile(x, multiples), p), to=tile(transpose(x, p), gather(multiples, p)))
+    return rewrite(transpose(tile(x, multiples), p), to=tile(transpose(x, p), gather(multiples, p))).even_if_dynamic()

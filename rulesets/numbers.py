@@ -55,7 +55,7 @@ def specials(name: str, table: dict[Special, str]) -> Callable[[TextLike], Int]:
     """A fact that gives each operation named in the table its number. Fast-math flags make an operation another one."""
 
     def lookup(operation: str) -> int | None:
-        is_plain = set(modifiers_of(operation)) <= {"nsw", "nuw", "exact"}
+        is_plain = all(each in ("nsw", "nuw", "exact") or each.isdigit() for each in modifiers_of(operation))
         return next((key for key, names in table.items() if is_plain and name_of(operation) in names.split()), None)
 
     lookup.__name__ = name

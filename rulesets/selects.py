@@ -25,7 +25,7 @@ def select_by_constant(a: Value, b: Value, element: Text, container: Text, shape
     for bits, arm in ((1, a), (0, b)):
         lhs = apply("select", constant(container, "i1", shape, bits), a, b, element=element)
         yield rewrite(lhs, to=arm).when(same_shape=lhs.shape == arm.shape).even_if_dynamic()
-        yield rewrite(lhs, to=broadcast(arm, lhs.shape)).when(is_stretched=lhs.shape != arm.shape)
+        yield rewrite(lhs, to=broadcast(arm, lhs.shape)).when(useful_is_stretched=lhs.shape != arm.shape)
         yield rewrite(choose(constant("scalar", "i1", [], bits), a, b), to=arm)
 
 
@@ -37,7 +37,7 @@ def select_of_one_value(condition: Value, x: Value, element: Text, container: Te
             lhs = select(condition, *arms)
             yield refine(lhs, to=x).when(same_shape=lhs.shape == x.shape).even_if_dynamic()
     lhs = apply("select", condition, x, x, element=element)
-    yield refine(lhs, to=broadcast(x, lhs.shape)).when(is_stretched=lhs.shape != x.shape)
+    yield refine(lhs, to=broadcast(x, lhs.shape)).when(useful_is_stretched=lhs.shape != x.shape)
 
 
 @selects.rule
@@ -58,14 +58,14 @@ def select_within_select(condition: Value, a: Value, b: Value, unseen: Value, el
             select(condition, select(condition, a, unseen), b),
             select(condition, a, select(condition, unseen, b)),
         ):
-            yield rewrite(lhs, to=rhs).when(same_shape=lhs.shape == rhs.shape)
+            yield rewrite(lhs, to=rhs).when(same_shape=lhs.shape == rhs.shape).even_if_dynamic()
 
 
 @selects.rule
 def select_of_booleans(condition: Value, container: Text, shape: Ints) -> Rewrite:
     """True where the condition is, and false elsewhere, is the condition."""
     lhs = apply("select", condition, *(constant(container, "i1", shape, bits) for bits in (1, 0)), element="i1")
-    return rewrite(lhs, to=condition).when(same_shape=lhs.shape == condition.shape)
+    return rewrite(lhs, to=condition).when(same_shape=lhs.shape == condition.shape).even_if_dynamic()
 
 
 @selects.rule
@@ -132,9 +132,15 @@ def clamps_compose(inner: Operation, outer: Operation, x: Value) -> Rewrite:
         maximum(ignores_nan(inner.name), ignores_nan(outer.name)),
         element,
     )
-    return refine(elementwise(outer, elementwise(inner, x)), to=merged).when(
-        overlap=(low <= next_high) & (next_low <= high),
-        nan_ends_alike=(ignores_nan(outer.name) <= ignores_nan(inner.name)) | (low < next_low) | (lows[0] == lows[1]),
+    return (
+        refine(elementwise(outer, elementwise(inner, x)), to=merged)
+        .when(
+            overlap=(low <= next_high) & (next_low <= high),
+            nan_ends_alike=(ignores_nan(outer.name) <= ignores_nan(inner.name))
+            | (low < next_low)
+            | (lows[0] == lows[1]),
+        )
+        .even_if_dynamic()
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Int, Ints, Text, count_up, integer, maximum, tabulate, where
+from eqsat.egraph.expressions import Int, IntLike, Ints, Text, count_up, integer, maximum, tabulate, where
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import Value, broadcast, extract, poison, poison_like, shuffle, slice_, splat
 from eqsat.ir import ops
@@ -13,6 +13,11 @@ shuffles = RuleSet("shuffles", dialects=["vector"])
 
 def lanes(x: Value) -> Int:
     return (x.shape + [1])[0]
+
+
+def _through(table: Ints, mask: Ints) -> Ints:
+    """What `mask` picks from lanes that were themselves picked by `table`."""
+    return mask.map(lambda lane: ([ops.POISON_LANE] + table)[maximum(lane, -1) + 1])
 
 
 @shuffles.rule
@@ -41,17 +46,35 @@ def shuffle_of_one_operand(a: Value, b: Value, mask: Ints) -> Iterator[Rewrite]:
 @shuffles.rule
 def shuffles_compose(a: Value, b: Value, other: Value, inner: Ints, outer: Ints, second: Ints) -> Iterator[Rewrite]:
     """Picking from picks of `a` and `b` is picking from `a` and `b`."""
-
-    def through(table: Ints, mask: Ints) -> Ints:
-        return mask.map(lambda lane: ([ops.POISON_LANE] + table)[maximum(lane, -1) + 1])
-
     picked = shuffle(a, b, inner)
-    yield rewrite(shuffle(picked, shuffle(a, b, second), outer), to=shuffle(a, b, through(inner + second, outer)))
-    yield rewrite(shuffle(picked, other, outer), to=shuffle(a, b, through(inner, outer)))
+    yield rewrite(shuffle(picked, shuffle(a, b, second), outer), to=shuffle(a, b, _through(inner + second, outer)))
+    yield rewrite(shuffle(picked, other, outer), to=shuffle(a, b, _through(inner, outer)))
     shifted = outer.map(lambda lane: where(lane < 0, lane, lane - lanes(other)))
-    yield rewrite(shuffle(other, picked, outer), to=shuffle(a, b, through(inner, shifted))).when(
+    yield rewrite(shuffle(other, picked, outer), to=shuffle(a, b, _through(inner, shifted))).when(
         only_from_second=outer.all(lambda lane: (lane < 0) | (lane >= lanes(other)))
     )
+
+
+@shuffles.rule
+def shuffle_of_shuffle_and_source(a: Value, b: Value, c: Value, inner: Ints, outer: Ints) -> Iterator[Rewrite]:
+    """One operand may be a shuffle and the other a plain value, as long as all lanes come from two values."""
+
+    def of(x: Value, first: IntLike) -> Ints:
+        return count_up(lanes(x)).map(lambda lane: lane + first)
+
+    wrapped = inner.map(lambda lane: where(lane < lanes(a), lane, lane - lanes(a)))
+    for picked, table, plain, start, second in (
+        (shuffle(a, b, inner), inner, a, integer(0), b),
+        (shuffle(a, b, inner), inner, b, lanes(a), b),
+        (shuffle(a, a, inner), wrapped, c, lanes(a), c),
+    ):
+        for operands, rows in (
+            ((picked, plain), table + of(plain, start)),
+            ((plain, picked), of(plain, start) + table),
+        ):
+            yield rewrite(shuffle(*operands, outer), to=shuffle(a, second, _through(rows, outer))).when(
+                has_rows=a.rank > 0
+            )
 
 
 @shuffles.rule
@@ -80,7 +103,7 @@ def shuffle_of_constants(a: Value, b: Value, mask: Ints) -> Rewrite:
     """A constant has no poison lanes, so they become copies of the first lane."""
     filled = mask.map(lambda lane: maximum(lane, 0))
     return refine(shuffle(a, b, mask), to=shuffle(a, b, filled)).when(
-        a_is_constant=a.is_constant, b_is_constant=b.is_constant, has_poison=mask != filled
+        a_is_constant=a.is_constant, b_is_constant=b.is_constant, useful_has_poison=mask != filled
     )
 
 
@@ -89,7 +112,7 @@ def shuffle_of_splats(x: Value, shape: Ints, other: Ints, mask: Ints) -> Iterato
     """Whichever lanes are picked, they hold the same."""
     lhs = shuffle(splat(x, "vector", shape), splat(x, "vector", other), mask)
     yield rewrite(lhs, to=splat(x, "vector", lhs.shape)).when(no_poison=is_fixed(mask))
-    yield refine(lhs, to=splat(x, "vector", lhs.shape)).when(has_poison=~is_fixed(mask))
+    yield refine(lhs, to=splat(x, "vector", lhs.shape)).when(useful_has_poison=~is_fixed(mask))
 
 
 @shuffles.rule

@@ -123,7 +123,7 @@ def slice_of_inserted(part: Value, whole: Value, at: Ints, starts: Ints, sizes: 
     yield rewrite(lhs, to=old).when(apart=shared.product == 0)
     yield rewrite(lhs, to=new).when(within=shared == sizes, not_empty=shared.product > 0)
     yield rewrite(lhs, to=insert_slice(new, old, beyond(at, starts))).when(
-        partly_within=shared != sizes, overlaps=shared.product > 0
+        useful_partly_within=shared != sizes, overlaps=shared.product > 0
     )
 
 

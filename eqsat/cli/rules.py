@@ -6,10 +6,15 @@ from eqsat.rulesets import default_rules
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    parser.add_argument("--markdown", action="store_true", help="the full reference, with both sides and the guards")
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.markdown:
+        from eqsat.reference import as_markdown
+
+        print(as_markdown(default_rules()), end="")
+        return 0
     for rule in default_rules():
         print(f"{rule.name:<40} {rule.family:<14} {rule.numerics:<9} {rule.summary}")
     return 0

@@ -148,6 +148,11 @@ def _read_slice(op: SourceOp) -> Reading:
     return Reading(ops.Slice(starts, tuple(n - start if size == -1 else size for start, size, n in axes)), (0,))
 
 
+def _read_concat(op: SourceOp) -> Kind:
+    axis = op.number("axis")
+    return ops.concatenation(axis, len(op.operands)) if op.operands[1:] else ops.Identity()
+
+
 def _read_pad(op: SourceOp) -> Reading:
     amounts = shape_operand(op, 1)
     return Reading(ops.Pad(amounts[::2], amounts[1::2]), (0, 2))
@@ -161,11 +166,12 @@ def _read_resize(op: SourceOp) -> Reading:
     return Reading(ops.Identity(), (0,))
 
 
-def _read_max_pool(op: SourceOp) -> Kind:
+def _read_pool(op: SourceOp) -> Reading:
     """Only the pool that copies."""
     expect(op.ints("kernel") == op.ints("stride") == (1, 1) and not any(op.ints("pad")))
-    expect(op.text("nan_mode") != _IGNORE_NAN)
-    return ops.Identity()
+    expect(op.text("nan_mode") != _IGNORE_NAN and all(op.constant(slot) == 0 for slot in range(1, len(op.operands))))
+    expect(op.text("acc_type", "f32") in ("f32", "i32", op.result.element))
+    return Reading(ops.Identity(), (0,))
 
 
 def _read_block_scaled(kind: type[ops.ToBlockScaled | ops.FromBlockScaled], op: SourceOp) -> Kind:
@@ -186,14 +192,15 @@ _READERS: dict[str, Reader] = {
     "matmul": _read_matmul,
     "identity": lambda _: ops.Identity(),
     "resize": _read_resize,
-    "max_pool2d": _read_max_pool,
+    "max_pool2d": _read_pool,
+    "avg_pool2d": _read_pool,
     "pad": _read_pad,
     "reverse": lambda op: ops.Reverse(op.number("axis")),
     "reshape": _read_reshape,
     "tile": lambda op: Reading(ops.Tile(shape_operand(op, 1)), (0,)),
     "transpose": lambda op: ops.Transpose(op.ints("perms")),
     "slice": _read_slice,
-    "concat": lambda op: ops.concatenation(op.number("axis"), len(op.operands)),
+    "concat": _read_concat,
     "cast_to_block_scaled": partial(_read_block_scaled, ops.ToBlockScaled),
     "cast_from_block_scaled": partial(_read_block_scaled, ops.FromBlockScaled),
 }
@@ -231,7 +238,7 @@ def _spell_elementwise(form: Form, operation: str) -> Recipe | None:
     element, modifiers = form.result.element, modifiers_of(operation)
     if operation == _cast(form.operands[0].element, element):
         return one_op("tosa.cast", form) if _is_in_a_profile(form.operands[0].element, element) else None
-    if name_of(operation) == "clamp":
+    if name_of(operation) == "clamp" and element != "i1":
         low, high = (f"{spell_bits(int(bits), element)} : {element}" for bits in modifiers[:2])
         mode = {"nan_mode": _IGNORE_NAN} if modifiers[2:] else {}
         return one_op("tosa.clamp", form, min_val=low, max_val=high, **mode)

@@ -25,7 +25,7 @@ def clamps(expected, element, *ranges, shape="?"):
 # fmt: off
 IDENTITIES = [
     case("add zero", "", "%x: ?x3xi32", "%y = tosa.add 0:1x1xi32, %x -> ?x3xi32", "%y"),
-    case("add a larger zero", "tile", "%x: 1x3xi32", "%y = tosa.add %x, 0:4x3xi32 -> 4x3xi32", "%y"),
+    case("a larger zero stretches", "add", "%x: 1x3xi32", "%y = tosa.add %x, 0:4x3xi32 -> 4x3xi32", "%y"),
     case("add a larger zero, then use it", "sub", "%x: 1x3xi32, %w: 4x3xi32", "%y = tosa.add %x, 0:4x3xi32 -> 4x3xi32",
          "%z = tosa.sub %w, %y -> 4x3xi32", "%z"),
     case("add minus zero", "", "%x: 3xf32", "%y = tosa.add %x, -0.0:3xf32 -> 3xf32", "%y"),
@@ -42,8 +42,8 @@ IDENTITIES = [
     case("abs twice", "abs", "%x: ?xf32", "%a = tosa.abs %x -> ?xf32", "%b = tosa.abs %a -> ?xf32", "%b"),
     case("negate twice", "", "%x: ?xf32", "%a = tosa.negate %x, 0.0:1xf32, 0.0:1xf32 -> ?xf32",
          "%b = tosa.negate %a, 0.0:1xf32, 0.0:1xf32 -> ?xf32", "%b"),
-    case("negate i32 twice", "", "%x: ?xi32", "%a = tosa.negate %x, 0:1xi32, 0:1xi32 -> ?xi32",
-         "%b = tosa.negate %a, 0:1xi32, 0:1xi32 -> ?xi32", "%b"),
+    case("integer negation saturates", "negate negate", "%x: ?xi8", "%a = tosa.negate %x, 0:1xi8, 0:1xi8 -> ?xi8",
+         "%b = tosa.negate %a, 0:1xi8, 0:1xi8 -> ?xi8", "%b"),
     case("both orders", "add", "%x: 3xf32, %y: 3xf32", "%a = tosa.add %x, %y -> 3xf32", "%b = tosa.add %y, %x -> 3xf32", "%a, %b"),
     case("constants gather", "add", "%x: 3xi32", "%a = tosa.add %x, 5:1xi32 -> 3xi32",
          "%b = tosa.sub %a, [1, 2, 3]:3xi32 -> 3xi32", "%b"),
@@ -55,7 +55,7 @@ IDENTITIES = [
 ]
 SELECTS = [
     case("equal arms", "", "%c: 1x3xi1, %x: ?x3xf32", "%y = tosa.select %c, %x, %x -> ?x3xf32", "%y"),
-    case("equal arms that are stretched", "tile", "%c: 2x3xi1, %x: 1x3xf32", "%y = tosa.select %c, %x, %x -> 2x3xf32", "%y"),
+    case("equal arms that are stretched", "select", "%c: 2x3xi1, %x: 1x3xf32", "%y = tosa.select %c, %x, %x -> 2x3xf32", "%y"),
     case("constant condition", "", "%x: 2x3xf32, %y: 1x3xf32", "%z = tosa.select false:1x1xi1, %y, %x -> 2x3xf32", "%z"),
     case("negated condition", "select", "%c: ?xi1, %x: ?xf32, %y: ?xf32", "%n = tosa.logical_not %c -> ?xi1",
          "%z = tosa.select %n, %x, %y -> ?xf32", "%z"),

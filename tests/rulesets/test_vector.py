@@ -64,7 +64,8 @@ POSITIONS = [
          "%c = arith.cmpi ult, %s, %n : <8xindex>", "%c : <8xi1>"),
     case("a large bitcast splat", "", "", "%c = arith.constant dense<3> : <128x128xi8>",
          "%b = vector.bitcast %c : <128x128xi8> to <128x64xi16>", "%b : <128x64xi16>"),
-    case("reduction of one lane", "extract", "%a: <1xf32>", "%r = vector.reduction <mul>, %a : <1xf32> into f32", "%r : f32"),
+    case("reduction of one lane", "", "%x: f32", "%a = vector.broadcast %x : f32 to <1xf32>",
+         "%r = vector.reduction <mul>, %a : <1xf32> into f32", "%r : f32"),
 ]
 ELEMENTS = [
     case("apart and together", "shape_cast", "%a: <3x4xi32>", "%e:12 = vector.to_elements %a : <3x4xi32>",

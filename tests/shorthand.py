@@ -28,7 +28,9 @@ def tosa(arguments, *lines):
         elif text.startswith("["):
             count = text.count(",") + 1
             types[name] = f"!tosa.shape<{count}>"
-            body.append(f"{name} = tosa.const_shape {{values = dense<{text}> : tensor<{count}xindex>}} : () -> {types[name]}")
+            body.append(
+                f"{name} = tosa.const_shape {{values = dense<{text}> : tensor<{count}xindex>}} : () -> {types[name]}"
+            )
         return name
 
     for line in lines[:-1]:
@@ -47,7 +49,9 @@ def tosa(arguments, *lines):
 
 def function(signature, *lines):
     """In any of its text, `<2xf32>` after a space is a vector."""
-    text = "\n".join([f"func.func @f({signature}) -> ({lines[-1].partition(' : ')[2]}) {{", *lines[:-1], f"return {lines[-1]}", "}"])
+    text = "\n".join(
+        [f"func.func @f({signature}) -> ({lines[-1].partition(' : ')[2]}) {{", *lines[:-1], f"return {lines[-1]}", "}"]
+    )
     return re.sub(r"(?<=[ (])<(?=(\d|\[\d|[fi]\d))", "vector<", text)
 
 

@@ -10,7 +10,9 @@ def case(name, expected, *program):
 
 def casts(expected, *elements, shape="4"):
     lines = [f"%v{i + 1} = tosa.cast %v{i} -> {shape}x{element}" for i, element in enumerate(elements[1:])]
-    return case(" to ".join(elements) + f" of {shape}", expected, f"%v0: {shape}x{elements[0]}", *lines, f"%v{len(lines)}")
+    return case(
+        " to ".join(elements) + f" of {shape}", expected, f"%v0: {shape}x{elements[0]}", *lines, f"%v{len(lines)}"
+    )
 
 
 def clamps(expected, element, *ranges, shape="?"):

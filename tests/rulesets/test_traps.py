@@ -40,7 +40,10 @@ def test_the_stated_result(name):
     optimized = eqsat.parse(eqsat.optimize(TRAPS / f"{name}.mlir", numerics="exact").mlir)
     for result, wanted in zip(eqsat.evaluate(optimized, *arguments), expected, strict=True):
         assert not np.ma.is_masked(result)
-        assert (result.dtype, repr(result.tolist())) == (wanted.dtype, repr(wanted.tolist()))  # repr tells the zeros apart
+        assert (result.dtype, repr(result.tolist())) == (
+            wanted.dtype,
+            repr(wanted.tolist()),
+        )  # repr tells the zeros apart
 
 
 @pytest.mark.parametrize("name", NOT_INTERPRETED)

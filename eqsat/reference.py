@@ -61,13 +61,13 @@ def _statement(rewrite: Rewrite) -> Iterator[str]:
 
 def _shown(expr: Expr) -> str:
     if not isinstance(expr, Value) or expr.kind is None:
-        return "…" if _size(expr) > _LONGEST_ARITHMETIC or _is_unreadable(repr(expr)) else repr(expr)
+        return repr(expr) if _is_short(expr) else "…"
     if expr.kind in (schema.Link, schema.End):
         return f"[{', '.join(_items(expr))}]"
     columns = list(map(_shown, expr.arguments))
     if issubclass(expr.kind, ops.Elementwise):
         *operands, operation, element = (column.strip('"') for column in columns)
-        is_implied = element == f"{operation}_element"
+        is_implied = element in ("element", f"{operation}_element")
         return f"{operation if is_implied else f'{operation}:{element}'}({', '.join(operands)})"
     return f"{expr.head}({', '.join(columns)})"
 
@@ -80,14 +80,14 @@ def _items(link: Expr) -> Iterator[str]:
         yield f"*{link}"
 
 
-def _is_unreadable(text: str) -> bool:
-    return len(text) > _LONGEST_ARITHMETIC or "…" in text
-
-
-def _size(expr: Expr) -> int:
-    """The number of subexpressions, counted no further than matters: shared ones can make it exponential."""
-    waiting, count = [expr], 0
-    while waiting and count <= _LONGEST_ARITHMETIC:
-        waiting += waiting.pop().arguments
-        count += 1
-    return count
+def _is_short(expr: Expr) -> bool:
+    """The walk stops early, because shared subexpressions can make the whole text exponentially long."""
+    waiting = [expr]
+    for _ in range(_LONGEST_ARITHMETIC):
+        if not waiting:
+            return len(repr(expr)) <= _LONGEST_ARITHMETIC and "…" not in repr(expr)
+        part = waiting.pop()
+        if isinstance(part, Value) and part.kind:
+            break
+        waiting += part.arguments
+    return False

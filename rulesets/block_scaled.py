@@ -35,7 +35,8 @@ def _keeps_blocks_normalized(numbers: Array, element: str) -> Array:
     """With every element large, each block is normalized however the data is rearranged."""
     if element in _NORMAL:
         return (abs(numbers) >= _NORMAL[element]) & (abs(numbers) < 2**16) & ((numbers != -128) | (element != MXINT8))
-    return (abs(numbers) >= 2**-16) & (abs(numbers) <= 2**16) | (family(element) != "float")
+    moderate: Array = (abs(numbers) >= 2**-16) & (abs(numbers) <= 2**16)
+    return moderate | (family(element) != "float")
 
 
 NORMALIZED = Premise(

@@ -6,7 +6,7 @@ from functools import partial
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
-from eqsat.egraph.terms import Value, apply, broadcast, constant, constant_like, splat, stretched, width
+from eqsat.egraph.terms import Value, apply, broadcast, constant, constant_like, reduce, splat, stretched, width
 from eqsat.rulesets.numbers import Special, is_moderate, special_bits
 from eqsat.rulesets.shapes import either_order
 
@@ -34,6 +34,13 @@ def add_zero(x: Value, container: Text, element: Text, shape: Ints) -> Iterator[
     sums = [apply("addf", *operands, element=element) for operands in either_order(x, zero)]
     for lhs in (*sums, apply("subf", x, minus_zero, element=element)):
         yield _fast(lhs, x, NO_SIGNED_ZEROS).when(same_shape=lhs.shape == x.shape).even_if_dynamic()
+
+
+@fast_math.rule
+def sum_of_one_float(x: Value, axes: Ints) -> Rewrite:
+    """A tensor's sum starts from +0.0, which changes only -0.0."""
+    only_unit_axes = axes.all(lambda axis: x.shape[axis] == 1)
+    return _fast(reduce(x, "addf", axes), x, NO_SIGNED_ZEROS).when(only_unit_axes=only_unit_axes).even_if_dynamic()
 
 
 @fast_math.rule
@@ -98,7 +105,10 @@ def divide_by_reciprocal(
     x: Value, y: Value, scalar: Value, container: Text, shape: Ints, element: Text
 ) -> Iterator[Rewrite]:
     """A divisor that is repeated is inverted once."""
-    for small, stretch in ((y, lambda v: broadcast(v, shape)), (scalar, lambda v: splat(v, container, shape))):
+    for small, stretch in (
+        (y, partial(broadcast, shape=shape)),
+        (scalar, partial(splat, container=container, shape=shape)),
+    ):
         inverted = apply("divf", constant_like(small, special_bits(Special.ONE, element)), small, element=element)
         lhs = apply("divf", x, stretch(small), element=element)
         yield _fast(lhs, apply("mulf", x, stretch(inverted), element=element), ROUNDING)

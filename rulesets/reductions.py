@@ -30,8 +30,12 @@ def _only_unit_axes(x: Value, operation: Text, axes: Ints) -> dict[str, Conditio
 
 @reductions.rule
 def reduce_of_one_element(x: Value, operation: Text, axes: Ints) -> Rewrite:
-    """There is nothing to combine it with."""
-    return rewrite(reduce(x, operation, axes), to=x).when(**_only_unit_axes(x, operation, axes)).even_if_dynamic()
+    """There is nothing to combine it with, except that a sum of floats starts from +0.0."""
+    return (
+        rewrite(reduce(x, operation, axes), to=x)
+        .when(**_only_unit_axes(x, operation, axes), not_a_float_sum=operation != "addf")
+        .even_if_dynamic()
+    )
 
 
 @reductions.rule

@@ -167,6 +167,8 @@ def _reduce(kind: ops.Reduction, operands: list[Lanes], element: str) -> Lanes:
     count = math.prod(shape[axis] for axis in kind.axes)
     rows = moved(lambda x: np.moveaxis(x, kind.axes, range(len(kind.axes))).reshape(count, *kept), operands[0])
     terms = operands[1:] + [Lanes(np.asarray(data), np.asarray(poison)) for data, poison in zip(*rows, strict=True)]
+    if isinstance(kind, ops.Reduce) and name_of(kind.operation) == "addf":
+        terms.insert(0, Lanes.of(from_bits(np.zeros(kept, np.int64), element)))
     total = terms[0] if terms else Lanes.of(np.broadcast_to(_neutral(kind.operation, element), kept))
     for term in terms[1:]:
         total = apply(kind.operation, [total, term], element, element)

@@ -32,7 +32,7 @@ def remaining_extent(shape: Shape, known: int) -> int:
     factor, unknowns = volume(shape)
     if not unknowns:
         return int(factor // known)
-    return unknowns[0] if (factor, len(unknowns)) == (known, 1) else _extent_of(Volume(factor / known, unknowns))
+    return unknowns[0] if factor == known and len(unknowns) == 1 else _extent_of(Volume(factor / known, unknowns))
 
 
 @functools.cache

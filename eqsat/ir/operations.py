@@ -31,7 +31,7 @@ def _each(names: str, operation: Operation) -> dict[str, Operation]:
 OPERATIONS = {
     **_each("negf absf ceil floor round roundeven trunc sqrt rsqrt reciprocal", Operation(1, "float")),
     **_each("exp exp2 expm1 log log2 log1p sin cos tanh erf sigmoid", Operation(1, "float")),
-    **_each("negi absi not ctlz cttz ctpop", Operation(1, "integer")),
+    **_each("negi negi_saturating absi not ctlz cttz ctpop", Operation(1, "integer")),
     "clamp": Operation(1, "any"),  # modifiers: the bits of each bound, then "ignore_nan" if NaN becomes the lower
     **_each("addf mulf maximumf minimumf", Operation(2, "float", commutative=True)),
     **_each("subf divf remf powf maxnumf minnumf copysign atan2", Operation(2, "float")),

@@ -100,9 +100,9 @@ def _read_mul(op: SourceOp) -> Reading:
 
 
 def _read_negate(op: SourceOp) -> Reading:
-    # On integers the op saturates where subtraction wraps.
-    expect(op.constant(1) == op.constant(2) == 0 and family(op.result.element) == "float")
-    return Reading(ops.Unary("negf", op.result.element), (0,))
+    element = op.result.element
+    expect(op.constant(1) == op.constant(2) == 0 and element in ("i8", "i16", "i32", "f16", "bf16", "f32", "f64"))
+    return Reading(ops.Unary("negf" if family(element) == "float" else "negi_saturating", element), (0,))
 
 
 def _read_clamp(op: SourceOp) -> Kind:
@@ -166,12 +166,11 @@ def _read_resize(op: SourceOp) -> Reading:
     return Reading(ops.Identity(), (0,))
 
 
-def _read_pool(op: SourceOp) -> Reading:
+def _read_max_pool(op: SourceOp) -> Kind:
     """Only the pool that copies."""
     expect(op.ints("kernel") == op.ints("stride") == (1, 1) and not any(op.ints("pad")))
-    expect(op.text("nan_mode") != _IGNORE_NAN and all(op.constant(slot) == 0 for slot in range(1, len(op.operands))))
-    expect(op.text("acc_type", "f32") in ("f32", "i32", op.result.element))
-    return Reading(ops.Identity(), (0,))
+    expect(op.text("nan_mode") != _IGNORE_NAN)
+    return ops.Identity()
 
 
 def _read_block_scaled(kind: type[ops.ToBlockScaled | ops.FromBlockScaled], op: SourceOp) -> Kind:
@@ -192,8 +191,7 @@ _READERS: dict[str, Reader] = {
     "matmul": _read_matmul,
     "identity": lambda _: ops.Identity(),
     "resize": _read_resize,
-    "max_pool2d": _read_pool,
-    "avg_pool2d": _read_pool,
+    "max_pool2d": _read_max_pool,
     "pad": _read_pad,
     "reverse": lambda op: ops.Reverse(op.number("axis")),
     "reshape": _read_reshape,
@@ -245,7 +243,7 @@ def _spell_elementwise(form: Form, operation: str) -> Recipe | None:
     if _column(element) in ("float", "integer"):
         if operation in ("mulf", "muli") or name_of(operation) == "mul_shift":
             return _with_constants("tosa.mul", form, ("i8", int(modifiers[0]) if modifiers else 0))
-        if operation == "negf":
+        if operation in ("negf", "negi_saturating"):
             return _with_constants("tosa.negate", form, (element, 0), (element, 0))
         if operation in ("shrsi", "shrsi_round"):
             return one_op("tosa.arithmetic_right_shift", form, round=str(operation != "shrsi").lower())

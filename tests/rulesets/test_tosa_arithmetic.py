@@ -24,12 +24,17 @@ def clamps(expected, element, *ranges, shape="?"):
     return case(f"clamp {element} {ranges}", expected, f"%v0: {shape}x{element}", *lines, f"%v{len(lines)}")
 
 
-# fmt: off
 IDENTITIES = [
     case("add zero", "", "%x: ?x3xi32", "%y = tosa.add 0:1x1xi32, %x -> ?x3xi32", "%y"),
     case("a larger zero stretches", "add", "%x: 1x3xi32", "%y = tosa.add %x, 0:4x3xi32 -> 4x3xi32", "%y"),
-    case("add a larger zero, then use it", "sub", "%x: 1x3xi32, %w: 4x3xi32", "%y = tosa.add %x, 0:4x3xi32 -> 4x3xi32",
-         "%z = tosa.sub %w, %y -> 4x3xi32", "%z"),
+    case(
+        "add a larger zero, then use it",
+        "sub",
+        "%x: 1x3xi32, %w: 4x3xi32",
+        "%y = tosa.add %x, 0:4x3xi32 -> 4x3xi32",
+        "%z = tosa.sub %w, %y -> 4x3xi32",
+        "%z",
+    ),
     case("add minus zero", "", "%x: 3xf32", "%y = tosa.add %x, -0.0:3xf32 -> 3xf32", "%y"),
     case("subtract zero", "", "%x: 3xf32", "%y = tosa.sub %x, 0.0:1xf32 -> 3xf32", "%y"),
     case("times one", "", "%x: ?x3xbf16", "%y = tosa.mul 1.0:1x1xbf16, %x, 0:1xi8 -> ?x3xbf16", "%y"),
@@ -42,30 +47,95 @@ IDENTITIES = [
     case("equal integers", "", "%x: 3xi32", "%y = tosa.equal %x, %x -> 3xi1", "%y"),
     case("equal floats may be NaN", "equal", "%x: 3xf32", "%y = tosa.equal %x, %x -> 3xi1", "%y"),
     case("abs twice", "abs", "%x: ?xf32", "%a = tosa.abs %x -> ?xf32", "%b = tosa.abs %a -> ?xf32", "%b"),
-    case("negate twice", "", "%x: ?xf32", "%a = tosa.negate %x, 0.0:1xf32, 0.0:1xf32 -> ?xf32",
-         "%b = tosa.negate %a, 0.0:1xf32, 0.0:1xf32 -> ?xf32", "%b"),
-    case("integer negation saturates", "negate negate", "%x: ?xi8", "%a = tosa.negate %x, 0:1xi8, 0:1xi8 -> ?xi8",
-         "%b = tosa.negate %a, 0:1xi8, 0:1xi8 -> ?xi8", "%b"),
-    case("both orders", "add", "%x: 3xf32, %y: 3xf32", "%a = tosa.add %x, %y -> 3xf32", "%b = tosa.add %y, %x -> 3xf32", "%a, %b"),
-    case("constants gather", "add", "%x: 3xi32", "%a = tosa.add %x, 5:1xi32 -> 3xi32",
-         "%b = tosa.sub %a, [1, 2, 3]:3xi32 -> 3xi32", "%b"),
-    case("constants fold", "", "", "%a = tosa.reciprocal [2.0, 3.0]:2xf32 -> 2xf32", "%b = tosa.cast %a -> 2xi8",
-         "%c = tosa.reduce_sum %b {axis = 0 : i32} -> 1xi8", "%c"),
+    case(
+        "negate twice",
+        "",
+        "%x: ?xf32",
+        "%a = tosa.negate %x, 0.0:1xf32, 0.0:1xf32 -> ?xf32",
+        "%b = tosa.negate %a, 0.0:1xf32, 0.0:1xf32 -> ?xf32",
+        "%b",
+    ),
+    case(
+        "integer negation saturates",
+        "negate negate",
+        "%x: ?xi8",
+        "%a = tosa.negate %x, 0:1xi8, 0:1xi8 -> ?xi8",
+        "%b = tosa.negate %a, 0:1xi8, 0:1xi8 -> ?xi8",
+        "%b",
+    ),
+    case(
+        "both orders",
+        "add",
+        "%x: 3xf32, %y: 3xf32",
+        "%a = tosa.add %x, %y -> 3xf32",
+        "%b = tosa.add %y, %x -> 3xf32",
+        "%a, %b",
+    ),
+    case(
+        "constants gather",
+        "add",
+        "%x: 3xi32",
+        "%a = tosa.add %x, 5:1xi32 -> 3xi32",
+        "%b = tosa.sub %a, [1, 2, 3]:3xi32 -> 3xi32",
+        "%b",
+    ),
+    case(
+        "constants fold",
+        "",
+        "",
+        "%a = tosa.reciprocal [2.0, 3.0]:2xf32 -> 2xf32",
+        "%b = tosa.cast %a -> 2xi8",
+        "%c = tosa.reduce_sum %b {axis = 0 : i32} -> 1xi8",
+        "%c",
+    ),
     case("large splats fold", "", "", "%a = tosa.greater 2.0:999x1xf32, 1.0:1x999xf32 -> 999x999xi1", "%a"),
-    *(case(f"{op} of one element", "", f"%x: ?x1x{element}", f"%y = tosa.{op} %x {{axis = 1 : i32}} -> ?x1x{element}", "%y")
-      for op, element in (("reduce_min", "f32"), ("reduce_product", "f32"), ("reduce_sum", "i32"), ("reduce_any", "i1"))),
+    *(
+        case(
+            f"{op} of one element",
+            "",
+            f"%x: ?x1x{element}",
+            f"%y = tosa.{op} %x {{axis = 1 : i32}} -> ?x1x{element}",
+            "%y",
+        )
+        for op, element in (
+            ("reduce_min", "f32"),
+            ("reduce_product", "f32"),
+            ("reduce_sum", "i32"),
+            ("reduce_any", "i1"),
+        )
+    ),
 ]
 SELECTS = [
     case("equal arms", "", "%c: 1x3xi1, %x: ?x3xf32", "%y = tosa.select %c, %x, %x -> ?x3xf32", "%y"),
-    case("equal arms that are stretched", "select", "%c: 2x3xi1, %x: 1x3xf32", "%y = tosa.select %c, %x, %x -> 2x3xf32", "%y"),
-    case("constant condition", "", "%x: 2x3xf32, %y: 1x3xf32", "%z = tosa.select false:1x1xi1, %y, %x -> 2x3xf32", "%z"),
-    case("negated condition", "select", "%c: ?xi1, %x: ?xf32, %y: ?xf32", "%n = tosa.logical_not %c -> ?xi1",
-         "%z = tosa.select %n, %x, %y -> ?xf32", "%z"),
-    case("two selects are a clamp", "clamp", "%x: 8xi32", "%a = tosa.greater_equal %x, -3:1xi32 -> 8xi1",
-         "%b = tosa.select %a, %x, -3:1xi32 -> 8xi32", "%c = tosa.greater_equal %b, 9:1xi32 -> 8xi1",
-         "%d = tosa.select %c, 9:1xi32, %b -> 8xi32", "%d"),
+    case(
+        "equal arms that are stretched",
+        "select",
+        "%c: 2x3xi1, %x: 1x3xf32",
+        "%y = tosa.select %c, %x, %x -> 2x3xf32",
+        "%y",
+    ),
+    case(
+        "constant condition", "", "%x: 2x3xf32, %y: 1x3xf32", "%z = tosa.select false:1x1xi1, %y, %x -> 2x3xf32", "%z"
+    ),
+    case(
+        "negated condition",
+        "select",
+        "%c: ?xi1, %x: ?xf32, %y: ?xf32",
+        "%n = tosa.logical_not %c -> ?xi1",
+        "%z = tosa.select %n, %x, %y -> ?xf32",
+        "%z",
+    ),
+    case(
+        "two selects are a clamp",
+        "clamp",
+        "%x: 8xi32",
+        "%a = tosa.greater_equal %x, -3:1xi32 -> 8xi1",
+        "%b = tosa.select %a, %x, -3:1xi32 -> 8xi32",
+        "%c = tosa.greater_equal %b, 9:1xi32 -> 8xi1",
+        "%d = tosa.select %c, 9:1xi32, %b -> 8xi32",
+        "%d",
+    ),
 ]
-# fmt: on
 CASTS = [
     casts("", "f32", "f32"),
     casts("", "i8", "i32", "i8"),
@@ -115,6 +185,15 @@ def test_unranked_tensors(source, expected):
     [
         (["%y = tosa.add %x, 0.0:1xf32 -> 3xf32"], "add", "add_zero"),
         (["%y = tosa.mul %x, 0.0:1xf32, 0:1xi8 -> 3xf32"], "mul", "multiply_by_zero"),
+        (
+            [
+                "%r = tosa.reshape %x, [3, 1] -> 3x1xf32",
+                "%s = tosa.reduce_sum %r {axis = 1 : i32} -> 3x1xf32",
+                "%y = tosa.reshape %s, [3] -> 3xf32",
+            ],
+            "reshape reduce_sum reshape",
+            "sum_of_one_float",
+        ),
         (["%y = tosa.sub %x, %x -> 3xf32"], "sub", "float_cancels_itself"),
         (["%e = tosa.exp %x -> 3xf32", "%y = tosa.log %e -> 3xf32"], "exp log", "inverse_functions_cancel"),
     ],

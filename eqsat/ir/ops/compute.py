@@ -111,7 +111,7 @@ class Reduction(Kind, abstract=True):
 
 
 class Reduce(Reduction):
-    """Reduces `axes` to extents of 1."""
+    """Reduces `axes` to extents of 1. As in TOSA, a sum of floats starts from +0.0, so it is never -0.0."""
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         (source,) = operands

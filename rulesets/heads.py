@@ -12,6 +12,7 @@ from eqsat.egraph.terms import (
     State,
     Value,
     Window,
+    broadcast,
     load,
     reduce_into,
     shape_cast,
@@ -23,11 +24,11 @@ from eqsat.rulesets.mosaic import LANES, along, flat, join_lanes, reduce_from, s
 
 heads = RuleSet("heads", dialects=["tpu"])
 
-MAX_HEADS = 64  # each is one op in the output
+MAX_HEADS = 32  # each is one op in the output
 
 
 def _has_heads(shape: Ints) -> Condition:
-    return (shape[-3] > 1) & (shape[-2] > 1) & (shape[-2] <= MAX_HEADS) & (shape[-1] % LANES == 0)
+    return (shape[-3] > 1) & (shape[-2] > 1) & (shape[-2] <= MAX_HEADS) & (shape[-1] % (LANES // 2) == 0)
 
 
 def _heads_first(x: Value) -> Value:
@@ -127,8 +128,13 @@ def slice_into_reduction(x: Value, operation: Text, axes: Ints, start: Int, star
 
 
 @heads.rule
-def shape_cast_of_unit_row(x: Value, shape: Ints) -> Rewrite:
-    """Dropping a row axis of extent 1 is putting it first."""
-    return rewrite(shape_cast(x, shape), to=shape_cast(_heads_first(x), shape)).when(
-        useful_unit_row=(x.shape[-2] == 1) & (x.shape[-3] > 1) & (shape == flat(x.shape))
+def unit_row_drops_early(x: Value, wide: Ints, operation: Text, axes: Ints, start: Int, shape: Ints) -> Iterator[Rewrite]:
+    """One head's [tokens, 1, lanes] can lose its middle axis before a broadcast or a reduction of the lanes."""
+    one_row, dropped = (x.shape[-2] == 1) & (x.rank > 2), shape_cast(x, flat(x.shape))
+    yield rewrite(shape_cast(broadcast(x, wide), shape), to=broadcast(dropped, shape)).when(
+        one_row=one_row, drops_it=(wide[-2] == 1) & (shape == flat(wide))
+    )
+    total = reduce_from(x, operation, axes, start)
+    yield rewrite(shape_cast(total, shape), to=reduce_from(dropped, operation, [x.rank - 2], start)).when(
+        one_row=one_row, drops_it=shape == flat(total.shape), along_lanes=axes == [x.rank - 1]
     )

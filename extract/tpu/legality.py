@@ -122,7 +122,7 @@ def _is_legal_move(form: Form) -> bool:
             return _is_legal_reshape(source, result)
         case ops.Transpose(permutation):
             moved = [axis - source.rank for at, axis in enumerate(permutation) if at != axis]
-            return moved in ([-1, -2], [-2, -3]) or max(moved, default=-3) < -2
+            return moved == [-1, -2] or (moved == [-2, -3] and result.shape[-1] % LANES == 0) or max(moved, default=-3) < -2
         case ops.Broadcast():
             stretched = [a != b for a, b in zip(source.shape[-2:], result.shape[-2:], strict=True)]
             return not all(stretched) and (is_word or result.element == "bf16" or not any(stretched))
@@ -135,7 +135,7 @@ def _is_legal_move(form: Form) -> bool:
             is_whole = result.shape[-1] % LANES == 0 and (axis == result.rank - 1 or result.shape[-2] % SUBLANES == 0)
             return is_word and is_whole and axis >= result.rank - 2
         case ops.SplitLanes() | ops.JoinLanes():
-            return min(source.shape[-1], result.shape[-1]) % LANES == 0
+            return is_word or min(source.shape[-1], result.shape[-1]) % LANES == 0
         case ops.Bitcast(_, axis):
             narrow = min(source, result, key=bits)
             return axis == result.rank - 3 or (axis == result.rank - 2 and narrow.shape[-2] % tile_rows(narrow) == 0)

@@ -73,6 +73,12 @@ def shift(part: Type, starts: Shape) -> Steps:
         yield sized("shift_rows" if row % packing(part) == 0 else "shift_half_words", part), vregs(part)
 
 
+def slice_(source: Type, part: Type, starts: Shape) -> Steps:
+    yield from shift(part, starts)
+    if packing(part) > 1 and extents(part)[-1] <= LANES < extents(source)[-1]:  # a vreg of packed rows spans more lanes
+        yield sized("split_lanes", part), vregs(part)
+
+
 def concatenate(parts: Iterable[Type], axis: int) -> Steps:
     for part, starts in _placed(parts, axis):
         steps = list(shift(part, starts))

@@ -62,7 +62,7 @@ def _steps(form: Form, chip: Chip, fuses: bool) -> Steps:
         case ops.Tile(multiples):
             return _tile(source, multiples)
         case ops.Slice(starts):
-            return moves.shift(form.result, starts)
+            return moves.slice_(source, form.result, starts)
         case ops.Concatenation(axis):
             return moves.concatenate(form.operands, axis)
         case ops.Roll(amount, axis):

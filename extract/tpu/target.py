@@ -22,7 +22,7 @@ class Tpu(Target):
     chip: Chip
     fuses_reshapes: bool = True  # whether the compiler folds a reshape into the load or store that it touches
 
-    margin = 0.03
+    margin = 0.06  # the model errs by about this much, and any change moves the schedule
     cleans_up = True
 
     @property

@@ -128,7 +128,9 @@ def slice_into_reduction(x: Value, operation: Text, axes: Ints, start: Int, star
 
 
 @heads.rule
-def unit_row_drops_early(x: Value, wide: Ints, operation: Text, axes: Ints, start: Int, shape: Ints) -> Iterator[Rewrite]:
+def unit_row_drops_early(
+    x: Value, wide: Ints, operation: Text, axes: Ints, start: Int, shape: Ints
+) -> Iterator[Rewrite]:
     """One head's [tokens, 1, lanes] can lose its middle axis before a broadcast or a reduction of the lanes."""
     one_row, dropped = (x.shape[-2] == 1) & (x.rank > 2), shape_cast(x, flat(x.shape))
     yield rewrite(shape_cast(broadcast(x, wide), shape), to=broadcast(dropped, shape)).when(

@@ -122,7 +122,11 @@ def _is_legal_move(form: Form) -> bool:
             return _is_legal_reshape(source, result)
         case ops.Transpose(permutation):
             moved = [axis - source.rank for at, axis in enumerate(permutation) if at != axis]
-            return moved == [-1, -2] or (moved == [-2, -3] and result.shape[-1] % LANES == 0) or max(moved, default=-3) < -2
+            return (
+                moved == [-1, -2]
+                or (moved == [-2, -3] and result.shape[-1] % LANES == 0)
+                or max(moved, default=-3) < -2
+            )
         case ops.Broadcast():
             stretched = [a != b for a, b in zip(source.shape[-2:], result.shape[-2:], strict=True)]
             return not all(stretched) and (is_word or result.element == "bf16" or not any(stretched))

@@ -1,5 +1,6 @@
 """Blockifies each kernel of a program, optimizes the result, and chooses the number of lanes."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Literal
@@ -37,7 +38,9 @@ def blockify(
     """
     if n != "auto" and not (type(n) is int and 0 < n <= ops.MAX_TRITON_ELEMENTS and n.bit_count() == 1):
         raise EqsatError(f"cannot blockify by {n!r}: Triton's tensors need a power of two up to 2**20; or say auto")
-    program = parse(source)
+    started, program = time.monotonic(), parse(source)
+    if not program.body.ops:  # as before the first `// -----` of a test file
+        return optimize(program, target, numerics, rules=rules, limits=limits)
     if "tt" not in program.dialects:
         raise EqsatError("only Triton kernels can be blockified, and this program has no tt.func")
     most = Kernels(program, 2).most_lanes if n in (1, "auto") else 0  # what is no kernel is an error at any n
@@ -45,11 +48,17 @@ def blockify(
 
     def optimized(lanes: int) -> Result:
         lifted = program if lanes == 1 else Kernels(program, lanes).lifted()
-        result = optimize(lifted, target, numerics, rules=chosen_rules, limits=limits)
+        result = optimize(lifted, target, numerics, rules=chosen_rules, limits=_remaining(limits, started))
         result.launch = Launch(lanes)
         return result
 
     return _cheapest(optimized, most) if n == "auto" else optimized(n)
+
+
+def _remaining(limits: Limits | None, started: float) -> Limits | None:
+    if limits is None or limits.seconds is None:
+        return limits
+    return replace(limits, seconds=max(started + limits.seconds - time.monotonic(), 0))
 
 
 def _cheapest(optimized: Callable[[int], Result], most: int) -> Result:
@@ -59,9 +68,12 @@ def _cheapest(optimized: Callable[[int], Result], most: int) -> Result:
     for lanes in (2**power for power in range(min(most, MAX_AUTO_LANES).bit_length())):
         results[lanes] = optimized(lanes)
         costs[lanes] = results[lanes].cost_after / lanes
-        if lanes > 2 and costs[lanes] >= costs[lanes // 2] * (1 - _WORTHWHILE):
+        is_late = results[lanes].stop_reason == "time-limit"
+        if is_late or (lanes > 2 and costs[lanes] >= costs[lanes // 2] * (1 - _WORTHWHILE)):
             break
-    return next(results[lanes] for lanes, cost in costs.items() if cost * (1 - _WORTHWHILE) <= min(costs.values()))
+    best = next(results[lanes] for lanes, cost in costs.items() if cost * (1 - _WORTHWHILE) <= min(costs.values()))
+    best.stop_reason = "time-limit" if is_late else best.stop_reason
+    return best
 
 
 class Kernels:

@@ -73,3 +73,13 @@ def test_auto_leaves_alone_a_kernel_that_would_go_lane_by_lane():
 def test_auto_stays_within_what_triton_holds():
     text = ADD.read_text().replace("16", str(2**20)).replace(f"divisibility = {2**20}", "divisibility = 16")
     assert eqsat.blockify(text, "auto", "tpu-v5e").launch.lanes == 1
+
+
+def test_auto_stops_searching_at_the_time_limit():
+    result = eqsat.blockify(ADD, "auto", "tpu-v5e", limits=eqsat.Limits(seconds=0))
+    assert (result.launch.lanes, result.stop_reason) == (1, "time-limit")
+
+
+def test_a_piece_of_a_file_with_only_comments_passes_through():
+    result = eqsat.blockify("// RUN: a test's header", 4)
+    assert (result.launch, result.mlir.split()) == (None, ["module", "{", "}"])

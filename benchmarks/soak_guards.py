@@ -1,6 +1,6 @@
 """Drops each guard of each rule in turn, and counts how many of these mutants the rule checker refutes.
 
-A guard named `useful_…` says that it only keeps the e-graph small, so its survival is listed apart.
+A guard named `useful_…` says that it only keeps the e-graph small, so it is listed apart and not dropped.
 """
 
 import argparse
@@ -40,13 +40,12 @@ def main() -> int:
     for rule in rules:
         # The guards of a fold are not the rule's own: they ask for constants.
         for guard in dict.fromkeys(name for each in rule.rewrites if each.rhs is not None for name in each.guards):
-            effort = effort_to_refute(rule, guard)
-            if effort is None and guard.startswith("useful"):
+            if guard.startswith("useful"):
                 for_size += 1
                 print(f"only for size: {rule.family}.{rule.name}: {guard}", flush=True)
                 continue
-            efforts.append(effort)
-            if effort is None:
+            efforts.append(effort_to_refute(rule, guard))
+            if efforts[-1] is None:
                 print(f"survived: {rule.family}.{rule.name}: {guard}", flush=True)
     for effort in EFFORTS:
         caught = sum(each is not None and each <= effort for each in efforts)

@@ -23,6 +23,7 @@ from eqsat.ir.elements import ELEMENTS
 
 MAX_SIZE = 1024  # elements of any one value
 COMMON_ELEMENTS = ("f32", "i32", "i8", "bf16", "f16", "i16", "i1", "f8E5M2", "i64", "f8E4M3FN", "i4", "f64", "index")
+_RARE_ELEMENTS = ("f32", "f16", "i8", *(each for each in ELEMENTS if each not in COMMON_ELEMENTS))
 _TRIES = 3  # of each op, before the op above it starts again
 _MAX_TRIES = 24
 _STRIDED = ", strided<[{}], offset: ?>"
@@ -80,8 +81,8 @@ def _numbers_in(definition: Definition) -> list[str]:
 class Pattern:
     """A rewrite's left side, with what its guards give away about the variables."""
 
-    def __init__(self, rewrite: Rewrite) -> None:
-        self.rewrite = rewrite
+    def __init__(self, rewrite: Rewrite, has_rare_elements: bool = True) -> None:
+        self.rewrite, self.has_rare_elements = rewrite, has_rare_elements
         self.guards = [part for guard in rewrite.guards.values() for part in conjuncts(guard)]
         everything = subexpressions([rewrite.lhs, *rewrite.given, *self.guards])
         self.owners = {expr.key: number for number, expr in enumerate(everything)}
@@ -113,6 +114,8 @@ class Grower:
         self.bound: dict[int, Any] = {}
         self.tape: Tape = {}
         self.choices = functools.cache(lambda key: Choices(random, replayed, self.tape, pattern.owners[key]))
+        is_rare = pattern.has_rare_elements and self.choices(pattern.rewrite.lhs.key).chance(0.2)
+        self.elements = _RARE_ELEMENTS if is_rare else COMMON_ELEMENTS
         self._start = Tree(None, ())
         self._growing: set[int] = set()
         self._failures = 0
@@ -201,7 +204,7 @@ class Grower:
         open_containers = ("vector", "tensor") if want.shape or want.rank else ("vector", "tensor") * 3 + ("scalar",)
         container = want.container or choices.pick(open_containers)
         named = self.pattern.elements
-        element = want.element or choices.pick(named if named and not choices.chance(0.5) else COMMON_ELEMENTS)
+        element = want.element or choices.pick(named if named and not choices.chance(0.5) else self.elements)
         shape = self.shape(choices, container, want.rank) if want.shape is None else want.shape
         return Type(container, element, () if container == "scalar" else shape)
 

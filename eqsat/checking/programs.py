@@ -44,7 +44,7 @@ class Generator:
         # One entry for each rule, so that a rule with many rewrites does not crowd out the others.
         groups = [rule.rewrites for rule in rules if not rule.dialects or rule.dialects & self.dialects]
         groups += [(lone_op(kind),) for kind in kinds if kind is not schema.Result]
-        self._groups = [list(map(Pattern, group)) for group in groups]
+        self._groups = [[Pattern(each, has_rare_elements=flavour != "tpu") for each in group] for group in groups]
         self.patterns: defaultdict[str, list[list[Pattern]]] = defaultdict(list)  # by what they can give
         random = Random(0)
         for group in self._groups:

@@ -41,14 +41,20 @@ def _source(site: Site) -> None:
 
 
 @functools.cache
-def signatures(arity: int, operation: str | None, source: str | None, result: str | None) -> list[tuple[str, str, str]]:
+def signatures(
+    arity: int,
+    operation: str | None,
+    source: str | None,
+    result: str | None,
+    elements: tuple[str, ...] = COMMON_ELEMENTS,
+) -> list[tuple[str, str, str]]:
     """Each operation of this arity with the element that it takes and the one that it gives. None means any."""
     names = [operation] if operation else [name for name, each in OPERATIONS.items() if each.arity == arity]
     return [
         (name, taken, given)
         for name in names
-        for taken in ([source] if source else COMMON_ELEMENTS)
-        for given in ([result] if result else dict.fromkeys((taken, *COMMON_ELEMENTS)))
+        for taken in ([source] if source else elements)
+        for given in ([result] if result else dict.fromkeys((taken, *elements)))
         if accepts(name, ("i1", taken, taken) if name_of(name) == "select" else (taken,) * arity, given)
     ]
 
@@ -70,7 +76,7 @@ def with_modifiers(choices: Choices, name: str, element: str) -> str:
 
 
 def _signature(site: Site, operation: str | None, source: str | None, result: str | None) -> tuple[str, str, str]:
-    options = signatures(site.kind.arity, operation, source, result)
+    options = signatures(site.kind.arity, operation, source, result, site.grower.elements)
     options = options or signatures(site.kind.arity, operation, source, None)
     names = list(dict.fromkeys(name for name, _, _ in options))
     named = [name for name in names if name in site.grower.pattern.texts]
@@ -327,6 +333,8 @@ def _matrix_product(site: Site) -> None:
 
 
 def _blocks(site: Site) -> Shape:
+    if site.want.shape is None and site.choices.chance(0.1):
+        return ops.BLOCK, ops.BLOCK  # either axis could be the last
     shape = site.want.shape or (*site.result(("tensor",)).shape[:2], 0)
     return (
         shape if shape[-1] and shape[-1] % ops.BLOCK == 0 else _put(shape, -1, ops.BLOCK * site.choices.between(1, 2))

@@ -87,9 +87,8 @@ class _FunctionCheck:
             if mood == "poison" and "tpu" in self.before.dialects:  # Mosaic has none
                 continue
             premises = [*self.premises, _POSITIVE] if self.premises and turn % 2 else self.premises
-            setting = Setting(
-                premises, (2, 1, 3)[turn % 3], (turn % 3, 0, turn // 4 % 2), self.before.functions, deadline
-            )
+            program_id = turn % 3, 0, turn // 4 % 2
+            setting = Setting(premises, (2, 1, 3)[turn % 3], program_id, self.before.functions, deadline)
             try:
                 mismatch = self._compare(self._draw(generator, mood, setting), setting)
             except (Undefined, _Inconclusive) as error:

@@ -107,12 +107,13 @@ class RewriteCheck:
 
 
 def _systematic(rewrite: Rewrite) -> list[Want]:
-    """Every small shape for a rule that only moves elements, and every narrow type for one that only computes."""
+    """What chance might miss: every small shape, every narrow type, and values without elements."""
     kinds = {each.kind for each in subexpressions([rewrite.lhs]) if isinstance(each, Value) and each.kind}
+    empty = [Want("tensor", "i32", shape) for shape in ((0,), (0,), (2, 0), (0, 1))]
     if all(kind.__module__ == ops.Transpose.__module__ for kind in kinds):
-        return [Want(element="i32", shape=shape) for shape in _SMALL_SHAPES]
+        return [Want(element="i32", shape=shape) for shape in _SMALL_SHAPES] + empty
     is_scalar = all(issubclass(kind, ops.Elementwise | ops.Constant) for kind in kinds)
-    return [Want(element=element) for element in _NARROW_ELEMENTS] if is_scalar else []
+    return [Want(element=element) for element in _NARROW_ELEMENTS] if is_scalar else empty
 
 
 def _complexity(trial: Trial) -> tuple[object, ...]:

@@ -92,8 +92,8 @@ def compare(name: str, text: str, peer: str, numerics: str) -> Row:
 
 def cases(paths: list[Path], registers_only: bool) -> Iterator[tuple[str, str]]:
     for file in (file for path in paths for file in (sorted(path.glob("*.mlir")) if path.is_dir() else [path])):
-        for chunk in chunks(file.read_text()):
-            place = f"{file.name}:{len(chunk) - len(chunk.lstrip(chr(10))) + 1}"
+        for lines_before, chunk in chunks(file.read_text()):
+            place = f"{file.name}:{lines_before + 1}"
             try:
                 module = parse(chunk)
             except ir.MLIRError:

@@ -7,7 +7,7 @@ from eqsat.ir import Form, Type, ops
 
 UNKNOWN_EXTENT = 16
 _OP_WEIGHT = 2**-12  # far below one element, and exact in binary
-_NUDGE = 2**-4
+_NUDGE = 2**-4  # of an op: gives a tie to the plainer one, such as vector.insert or a load without a mask
 _WRITES_NOTHING = frozenset({"tensor.empty", "tensor.cast", "tosa.reshape", "vector.shape_cast", "tensor.reshape"})
 _CONSTANTS = frozenset({"tosa.const", "tosa.const_shape", "arith.constant", "ub.poison"})
 
@@ -31,12 +31,13 @@ class Generic(Target):
                 return {"ops": 1}
             case ops.Opaque(name) if name in _WRITES_NOTHING:
                 return {"ops": 1}
-            case ops.InsertSlice() if form.result.container == "vector":  # a tie goes to the plainer vector.insert
+            case ops.InsertSlice() if form.result.container == "vector":
                 return {"elements": elements(form.result), "ops": 1 + _NUDGE}
             case ops.Access(sizes=sizes):
                 value = (form.results + form.operands)[0]
+                is_masked = isinstance(form.kind, ops.MaskedLoad | ops.MaskedStore)
                 is_fused = (1,) * (len(sizes) - value.rank) + value.shape != sizes
-                return {"elements": elements(value), "ops": 1 + is_fused}
+                return {"elements": elements(value), "ops": 1 + is_fused + _NUDGE * is_masked}
             case ops.PointerStore():
                 return {"elements": elements(form.operands[0]), "ops": 1}
         return {"elements": sum(map(elements, form.results)), "ops": 1}

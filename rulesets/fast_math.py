@@ -6,9 +6,9 @@ from functools import partial
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
-from eqsat.egraph.terms import Value, apply, broadcast, constant, constant_like, reduce, splat, stretched, width
+from eqsat.egraph.terms import Value, apply, broadcast, constant, constant_like, dot, reduce, splat, stretched, width
 from eqsat.rulesets.numbers import Special, is_moderate, special_bits
-from eqsat.rulesets.shapes import either_order
+from eqsat.rulesets.shapes import either_order, repeated
 
 fast_math = RuleSet("fast_math")
 
@@ -112,3 +112,15 @@ def divide_by_reciprocal(
         inverted = apply("divf", constant_like(small, special_bits(Special.ONE, element)), small, element=element)
         lhs = apply("divf", x, stretch(small), element=element)
         yield _fast(lhs, apply("mulf", x, stretch(inverted), element=element), ROUNDING)
+
+
+@fast_math.rule
+def scale_across_product(a: Value, b: Value, scalar: Value, shape: Ints, element: Text) -> Iterator[Rewrite]:
+    """A product can be scaled by scaling either operand, which may be smaller."""
+    multiply = partial(apply, "mulf", element=element)
+    factor = splat(scalar, "tensor", repeated(1, shape.length))
+    lhs = multiply(dot(a, b, element), splat(scalar, "tensor", shape))
+    guards = {"one_type": (a.element == element) & (b.element == element), "is_wide": width(element) >= 32}
+    guards["is_not_stretched"] = lhs.shape == a.shape.replace(-1, b.shape[-1])
+    for operands in ((multiply(a, factor), b), (a, multiply(b, factor))):
+        yield _fast(lhs, dot(*operands, element), ROUNDING).when(**guards)

@@ -1,5 +1,7 @@
 """The vector dialect."""
 
+import numpy as np
+
 from eqsat.ir import Form, Kind, Shape, ops
 from eqsat.ir.elements import family
 from eqsat.ir.operations import name_of
@@ -40,6 +42,13 @@ def _read_slice(op: SourceOp) -> Kind:
 def _read_insert_slice(op: SourceOp) -> Kind:
     expect(set(op.ints("strides")) <= {1})
     return ops.InsertSlice(op.ints("offsets"))
+
+
+def _read_mask(op: SourceOp) -> Kind:
+    expect(op.result.container == "vector" and op.result.rank and op.result.size <= op.max_constant)
+    lanes = np.zeros(op.result.shape, bool)
+    lanes[tuple(map(slice, op.ints("mask_dim_sizes")))] = True
+    return ops.constant_of(lanes, op.result)
 
 
 def _read_bitcast(op: SourceOp) -> Kind:
@@ -90,6 +99,7 @@ _READERS: dict[str, Reader] = {
     "insert_strided_slice": _read_insert_slice,
     "step": lambda op: ops.Iota("vector", op.result.element, op.result.shape, 0),
     "bitcast": _read_bitcast,
+    "constant_mask": _read_mask,
     "from_elements": lambda op: ops.FromElements(op.result.shape),
     "to_elements": lambda op: ops.ToElements() if op.results[1:] else ops.Extract((0,) * op.operands[0].rank),
     "interleave": lambda _: ops.Interleave(),

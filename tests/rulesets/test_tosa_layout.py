@@ -287,3 +287,15 @@ def test_a_tile_stays_beside_an_unranked_operand():
 def test_pure_ops_that_are_not_modelled_are_shared_and_dropped():
     lines = [f"%{name} = tosa.argmax %x {axis} -> 3xi32" for name, axis in (("a", ROWS), ("b", ROWS), ("c", COLUMNS))]
     assert_becomes(tosa("%x: 3x3xf32", *lines, "%a, %b"), "argmax", runs=False)
+
+
+def test_grouped_query_attention_does_not_copy_its_keys():
+    source = tosa(
+        "%q: 6x2x4xi8, %k: 2x1x5x4xi8",
+        "%t = tosa.tile %k, [1, 3, 1, 1] -> 2x3x5x4xi8",
+        "%r = tosa.reshape %t, [6, 5, 4] -> 6x5x4xi8",
+        "%s = tosa.transpose %r {perms = array<i32: 0, 2, 1>} -> 6x4x5xi8",
+        "%y = tosa.matmul %q, %s, 0:1xi8, 0:1xi8 -> 6x2x5xi32",
+        "%y",
+    )
+    assert "tosa.tile" not in assert_becomes(source, "reshape transpose reshape matmul reshape", "exact").mlir

@@ -312,3 +312,16 @@ def test_a_reduction_over_no_axis_keeps_its_accumulator():
 def test_scalable_vectors_are_left_alone():
     lines = "%b = vector.broadcast %x : f32 to <[4]xf32>", "%e = vector.extract %b[2] : f32 from <[4]xf32>", "%e : f32"
     assert_becomes(function("%x: f32", *lines), "broadcast extract", runs=False)
+
+
+@pytest.mark.parametrize(("lanes", "expected"), [(4, "load store"), (0, ""), (3, "maskedload maskedstore")])
+def test_constant_masks(lanes, expected):
+    source = function(
+        "%from: memref<8xf32>, %to: memref<8xf32>, %other: <4xf32>",
+        "%at = arith.constant 2 : index",
+        f"%mask = vector.constant_mask [{lanes}] : <4xi1>",
+        "%x = vector.maskedload %from[%at], %mask, %other : memref<8xf32>, <4xi1>, <4xf32> into <4xf32>",
+        "vector.maskedstore %to[%at], %mask, %x : memref<8xf32>, <4xi1>, <4xf32>",
+        "%x : <4xf32>",
+    )
+    assert_becomes(source, expected)

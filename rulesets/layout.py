@@ -1,6 +1,6 @@
 """Reshapes, transposes, tiles and broadcasts: how they compose, cancel and pass each other."""
 
-from eqsat.egraph.expressions import Ints, count_up, integer
+from eqsat.egraph.expressions import Ints, count_up, integer, tabulate
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import Value, broadcast, gather, identity, shape_cast, tile, times, transpose
 from eqsat.rulesets.shapes import every_axis, narrowed, padded, unless_one, without_ones
@@ -144,8 +144,10 @@ def transposes_compose_across_unit_axes(x: Value, p: Ints, shape: Ints, q: Ints)
     lhs = transpose(shape_cast(transpose(x, p), shape), q)
     moved, kept = p.filter(lambda axis: x.shape[axis] != 1), count_up(shape.length).filter(lambda i: shape[i] != 1)
     order = q.filter(lambda axis: shape[axis] != 1).map(lambda axis: moved[kept.index(axis)])
-    ones = count_up(x.rank).filter(lambda axis: x.shape[axis] == 1)
-    return rewrite(lhs, to=shape_cast(transpose(x, ones + order), lhs.shape)).when(
+    longer = count_up(x.rank).filter(lambda axis: x.shape[axis] != 1)
+    # Axes of extent 1 stay where they are, or each new order of them would spread through the e-graph.
+    both = tabulate(x.rank, lambda axis: (order + count_up(x.rank))[(longer + count_up(x.rank)).index(axis)])
+    return rewrite(lhs, to=shape_cast(transpose(x, both), lhs.shape)).when(
         useful_changes_rank=shape.length != p.length, only_ones_differ=gather(x.shape, moved) == without_ones(shape)
     )
 

@@ -1,6 +1,7 @@
 """The chain of rules that leads from the input to a result, with the term at each step."""
 
 import functools
+from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,6 +42,7 @@ class Chain(NamedTuple):
     value: str
     steps: list[Step]
     is_complete: bool
+    is_fusion: bool  # whether it only does what the back end would do by itself
 
 
 def derive(result: "Result") -> list[tuple[str, list[Chain]]]:
@@ -65,7 +67,7 @@ def as_text(functions: list[tuple[str, list[Chain]]]) -> str:
     lines = []
     for function, chains in functions:
         lines.append(f"@{function}:" if chains else f"@{function}: {ONLY_CLEANED}")
-        for chain in chains:
+        for chain in (each for each in chains if not each.is_fusion):
             lines.append(f"  {chain.value}")
             latest = ""
             for step in chain.steps:
@@ -73,7 +75,15 @@ def as_text(functions: list[tuple[str, list[Chain]]]) -> str:
                 lines.append(f"    → {step.after}    by {justification(step)}")
                 latest = step.after
             lines += [f"    ({INCOMPLETE})"] * (not chain.is_complete)
+        lines += [f"  {fused}"] if (fused := fusions(chains)) else []
     return "\n".join(lines) or UNCHANGED
+
+
+def fusions(chains: list[Chain]) -> str:
+    """The chains that gain nothing, in one line."""
+    counts = Counter(step.rule for chain in chains if chain.is_fusion for step in chain.steps)
+    listed = ", ".join(rule + f" ×{count}" * (count > 1) for rule, count in counts.items())
+    return listed and f"as the back end would anyway: {listed}"
 
 
 def justification(step: Step) -> str:
@@ -85,11 +95,9 @@ def _worded(chains: Chains, names: Mapping[Value, str], rules: RuleSet) -> list[
     shortener = Shortener(chains.replay, chains.sites)
     worded = []
     for site in sorted(chains.steps, key=lambda site: chains.sites[site].position if site in chains.sites else -1):
-        rewritings = chains.steps[site]
-        # What the back end fuses by itself is written as it was, so that is no change.
-        if site in chains.incomplete or not all(rules[each.equation.firing.rule].is_fusion for each in rewritings):
-            steps = _steps(chains, shortener, site, named)
-            worded.append(Chain(_title(chains.sites.get(site), names), steps, site not in chains.incomplete))
+        steps, is_complete = _steps(chains, shortener, site, named), site not in chains.incomplete
+        is_fusion = is_complete and all(rules[step.rule].is_fusion for step in steps)
+        worded.append(Chain(_title(chains.sites.get(site), names), steps, is_complete, is_fusion))
     return worded
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from eqsat import pieces
 from eqsat.explore.diff import listing
+from eqsat.explore.subject import saturation_of
 from eqsat.explore.view import BLUE, GREEN, Cell, Folded, Rows, Table, amount, code, counted, note, title
 from eqsat.extract.problem import Choice, Problem, Selection, components
 from eqsat.extract.rebuild import rebuild
@@ -43,7 +44,7 @@ def best(result: Result, k: int = 5) -> Rows[Alternative]:
     """The `k` cheapest distinct programs found in the result's e-graphs. In a large one, some may be missed."""
     if k < 1:
         raise EqsatError("k must be at least 1")
-    saturation = result._saturation
+    saturation = saturation_of(result)
     variants = [_Variant(0, (), ())]
     for rounds in result._histories[: len(saturation._units)]:
         # Two selections can print alike, as a fused op and its parts do, so some are kept in reserve.

@@ -1,5 +1,6 @@
 """Draws classes as boxes of nodes, in rows no wider than a laptop's notebook."""
 
+import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ LEGEND = (
     "emitted). Green (*) is extracted, • is from the input, and yellow (+) is new in this iteration."
 )
 _MAX_TEXT = 52  # characters of a node
-_ROW_WIDTH = 112  # characters
+_WIDTH, _GAP, _CHARACTER, _LINE = 720, 28, 6.05, 15  # in points
+_CHOSEN, _OTHER = 'color="#1a7f37" penwidth=1.8', 'color="#a0a0a0"'
 
 
 class Entry(NamedTuple):
@@ -32,35 +34,55 @@ class Box(NamedTuple):
     more: int  # nodes that are left out
 
     @property
-    def width(self) -> int:
-        lines = (min(len(entry.text), _MAX_TEXT) + len(entry.cost) + 4 for entry in self.entries)
-        return max(min(len(self.heading), _MAX_TEXT), *lines) + 6
+    def width(self) -> float:
+        texts = max(min(len(entry.text), _MAX_TEXT) for entry in self.entries)
+        line = texts + max(len(entry.cost) for entry in self.entries) + 3
+        return max(min(len(self.heading), _MAX_TEXT), line, 16 * bool(self.more)) * _CHARACTER + 12
+
+    @property
+    def height(self) -> float:
+        return (len(self.entries) + 1 + bool(self.more)) * _LINE + 2
 
 
 def drawing(boxes: Sequence[Box]) -> Drawing:
+    """Graphviz's own layouts spread sideways without limit, so it only routes the arrows."""
     rows = _rows(boxes)
-    depth = {box.eclass: number for number, row in enumerate(rows) for box in row}
-    lines = [f"digraph {{ ranksep=0.25 nodesep=0.2 node [shape=plain {FONT}] edge [arrowsize=0.6]"]
-    for number, row in enumerate(rows):
-        lines.append(f"{{ rank=same r{number} [style=invis label=<> width=0] {' '.join(map(_table, row))} }}")
-        lines += [f"r{number - 1} -> r{number} [style=invis]"] * (number > 0)
+    places = _places(rows)
+    lines = [f'digraph {{ splines=true esep="+5" node [shape=plain {FONT}] edge [arrowsize=0.6]']
+    lines += [f'c{box.eclass} [pos="{places[box.eclass]}" label=<{_table(box)}>]' for box in boxes]
+    arrows: dict[tuple[int, int], str] = {}
     for box in boxes:
-        arrows: dict[int, str] = {}
         for entry in box.entries:
-            colour = 'color="#1a7f37" penwidth=1.8 weight=4' if entry.is_chosen else 'color="#a0a0a0"'
-            for operand in entry.operands:
-                arrows.setdefault(operand, colour)
-            if entry.state is not None:
-                arrows.setdefault(entry.state, f"{colour} style=dashed")
-        for operand, style in arrows.items():
-            if operand in depth and operand != box.eclass:
-                ends = (
-                    (operand, box.eclass, "")
-                    if depth[operand] <= depth[box.eclass]
-                    else (box.eclass, operand, " dir=back")
-                )
-                lines.append(f"c{ends[0]} -> c{ends[1]} [{style}{ends[2]}]")
-    return Drawing("\n".join([*lines, "}"]), "\n".join(_words(box) for row in rows for box in row))
+            style = _CHOSEN if entry.is_chosen else _OTHER
+            uses = [*((operand, style) for operand in entry.operands), (entry.state, f"{style} style=dashed")]
+            for operand, look in uses:
+                if operand in places and operand != box.eclass:
+                    arrows.setdefault((operand, box.eclass), look)
+    for (tail, head), style in arrows.items():
+        # Two plain arrows between two boxes are one with two heads, and a plain one gives way to an extracted one.
+        back = arrows.get((head, tail))
+        if back is None or style != _OTHER or (back == _OTHER and tail < head):
+            lines.append(f"c{tail} -> c{head} [{style}{' dir=both' * (style == back == _OTHER)}]")
+    return Drawing("\n".join([*lines, "}"]), "\n".join(_words(box) for row in rows for box in row), is_placed=True)
+
+
+def _places(rows: list[list[Box]]) -> dict[int, str]:
+    """Each box's centre, as nearly below its operands as the row's width allows."""
+    xs: dict[int, float] = {}
+    places, top = {}, 0.0
+    for row in rows:
+        wishes = {}
+        for number, box in enumerate(row):
+            above = [xs[operand] for operand in box.entries[0].operands if operand in xs]
+            wishes[box.eclass] = statistics.fmean(above) if above else _WIDTH * (number + 0.5) / len(row)
+        left, needed = 0.0, sum(box.width + _GAP for box in row) - _GAP
+        for box in sorted(row, key=lambda box: wishes[box.eclass]):
+            left = max(left, min(wishes[box.eclass] - box.width / 2, _WIDTH - needed))
+            xs[box.eclass] = left + box.width / 2
+            places[box.eclass] = f"{xs[box.eclass]:.0f},{-top - box.height / 2:.0f}"
+            left, needed = left + box.width + _GAP, needed - box.width - _GAP
+        top += max(box.height for box in row) + _GAP
+    return places
 
 
 def _rows(boxes: Sequence[Box]) -> list[list[Box]]:
@@ -76,7 +98,7 @@ def _rows(boxes: Sequence[Box]) -> list[list[Box]]:
     depth: dict[int, int] = {}
     for eclass in (each for component in components(by_class, operands) for each in sorted(component)):
         box, number = by_class[eclass], max((depth[each] + 1 for each in operands(eclass) if each in depth), default=0)
-        while number < len(rows) and sum(each.width for each in rows[number]) + box.width > _ROW_WIDTH:
+        while number < len(rows) and sum(each.width + _GAP for each in rows[number]) + box.width > _WIDTH:
             number += 1
         rows += [[]] * (number == len(rows))
         rows[number].append(box)
@@ -94,7 +116,7 @@ def _table(box: Box) -> str:
     if box.more:
         rows.append(f'<td colspan="2" align="left"><i>… {counted(box.more, "more node")}</i></td>')
     cells = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'c{box.eclass} [label=<<table border="1" color="#607080" cellborder="0" cellspacing="0">{cells}</table>>]'
+    return f'<table border="1" color="#607080" cellborder="0" cellspacing="0">{cells}</table>'
 
 
 def _words(box: Box) -> str:

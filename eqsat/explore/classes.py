@@ -13,10 +13,11 @@ from eqsat.egraph.snapshot import Node, Snapshot
 from eqsat.explore.boxes import LEGEND, Box, Entry, drawing
 from eqsat.explore.displays import price_of
 from eqsat.explore.naming import class_names, input_names, members, node_text, sizes, useful_members
+from eqsat.explore.subject import saturation_of
 from eqsat.explore.view import Line, Slider, View, amount, counted, note, title
 from eqsat.extract.scoping import Scoped
 from eqsat.interpret.folding import fold
-from eqsat.ir import STATE, EqsatError, Value, ops
+from eqsat.ir import EqsatError, Value, ops
 from eqsat.result import Result, Round
 
 _NAMED_RULES = 6  # in one iteration's caption
@@ -31,7 +32,7 @@ def egraph(
     """
     if min(values, nodes) < 1:
         raise EqsatError("`values` and `nodes` must be at least 1")
-    saturation = result._saturation
+    saturation = saturation_of(result)
     names = value_names(saturation.program)
     rounds = _rounds_with(result, names, function, focus)
     saturated = rounds[0].saturated
@@ -42,7 +43,7 @@ def egraph(
     snapshots: list[Snapshot] = []
     limits = replace(saturation.limits, iterations=len(saturated.iterations), seconds=None)
     saturate_unit(saturated.unit, saturation._rewrites, fold, limits, watch=lambda at: snapshots.append(at.snapshot()))
-    frames = []
+    captions, drawings = [], []
     for number, snapshot in enumerate(snapshots):
         boxes = scene.boxes(snapshot, snapshots[max(number - 1, 0)], shown, values, nodes)
         value_count, node_count = sizes(snapshot)
@@ -53,7 +54,8 @@ def egraph(
         caption += f", besides {idle:,} that rules made and that do nothing." if idle else "."
         omitted = f" Left out: {counted(hidden[0], 'value')} and {counted(hidden[1], 'node')}." * any(hidden)
         matched = _matched(saturated.iterations[number - 1].work) if number else "No rule has run."
-        frames.append(View(Line(caption + omitted), note(matched), drawing(boxes)))
+        captions.append(View(Line(caption + omitted), note(matched)))
+        drawings.append(drawing(boxes))
 
     around = f", around {scene.names[centre[0]]}" if len(centre) == 1 else ""
     others = len(saturation._units) - 1
@@ -62,7 +64,7 @@ def egraph(
         note(LEGEND),
         note(f"The program has {counted(others, 'other e-graph')}: choose with function= or focus=." if others else ""),
         note("This program was saturated again after a one-way rule; that is left out." if rounds[1:] else ""),
-        Slider("iteration", frames),
+        Slider("iteration", (captions, drawings)),
     )
 
 
@@ -131,7 +133,7 @@ class _Scene:
             if not found:
                 raise EqsatError(f"there is no value named {focus!r} here; names are as the program prints, like '%3'")
             return found[:1]
-        main = sorted(filter(self._is_worth_a_box, self.main))
+        main = [eclass for eclass in sorted(self.main) if self.members[eclass]]
         if len(main) <= limit:
             return main
         changed = {eclass for eclass, _ in self.chosen - self.written} & {eclass for eclass, _ in self.written}
@@ -140,11 +142,6 @@ class _Scene:
         for eclass, node in self.written:
             at_stake[eclass] = max(at_stake[eclass], round(self.cost(eclass, node) or 0))
         return [max(sorted(changed) or open_to_change or main, key=at_stake.__getitem__)]
-
-    def _is_worth_a_box(self, eclass: int) -> bool:
-        nodes = self.members[eclass]
-        is_first_state = self.final.types[eclass] == STATE and all(isinstance(n.kind, schema.Argument) for n in nodes)
-        return bool(nodes) and not is_first_state
 
     def nearest(self, centre: list[int], limit: int) -> dict[int, int]:
         """The classes to show, each with its rank. The input and the result count as nearer than the rest."""
@@ -160,7 +157,7 @@ class _Scene:
         heap = [(0.0, eclass) for eclass in centre]
         while heap and len(shown) < limit:
             distance, eclass = heapq.heappop(heap)
-            if eclass not in shown and (eclass in centre or self._is_worth_a_box(eclass)):
+            if eclass not in shown and self.members[eclass]:
                 shown[eclass] = len(shown)
                 # Two users of one constant have little to do with each other.
                 distance += 5 * any(isinstance(node.kind, ops.Constant) for node in self.members[eclass])
@@ -180,16 +177,19 @@ class _Scene:
             )
             seen[final[eclass]] += 1
         everything = useful_members(now)
+        placed = {each.node for scope in now.scopes for each in scope.placed}
         visible = [eclass for eclass in names if final[eclass] in shown and everything[eclass]]
         visible.sort(key=lambda eclass: (names[eclass].count("′"), shown[final[eclass]]))
         boxes = []
-        for eclass in sorted(visible[: values + values // 3]):
+        for eclass in sorted(visible[: values + values // 3], key=final.__getitem__):
             ranked = []
             for node in everything[eclass]:
                 member = final[eclass], node.renumbered(final)
                 cost = self.cost(*member)
                 operands = node.operands[1:] if isinstance(node.kind, schema.Refined) else node.operands
-                marks = member in self.chosen, member in self.written, node not in old
+                is_primed = any("′" in names[each] for each in (eclass, *children_of(node)))
+                is_written = member in self.written and (node in placed or not is_primed)
+                marks = member in self.chosen and not is_primed, is_written, node not in old
                 entry = Entry(node_text(node, names), _price(cost), operands, node.state, *marks)
                 ranked.append(((not entry.is_chosen, not entry.is_written, cost is None, cost or 0, entry.text), entry))
             entries = [entry for _, entry in sorted(ranked, key=lambda each: each[0])]

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from eqsat.derivation import INCOMPLETE, ONLY_CLEANED, UNCHANGED, Chain, as_text, derive, justification
+from eqsat.derivation import INCOMPLETE, ONLY_CLEANED, UNCHANGED, Chain, as_text, derive, fusions, justification
 from eqsat.egraph.rules import Rewrite, Rule, RuleSet
 from eqsat.explore.diff import Diff, listing
 from eqsat.explore.naming import sizes
 from eqsat.explore.pictures import clipped
+from eqsat.explore.subject import saturation_of
 from eqsat.explore.view import (
     BLUE,
     GREEN,
@@ -181,11 +182,15 @@ class _Chain:
 
 def derivation(result: Result, *, chains: int = 8) -> Rows[Chain]:
     """The rules that led from the input to the result, with each term. After `chains`, the rest is folded."""
+    saturation_of(result)
     functions = derive(result)
-    parts: list[Part] = [_Chain(function, chain) for function, found in functions for chain in found]
+    parts: list[Part] = [
+        _Chain(function, chain) for function, found in functions for chain in found if not chain.is_fusion
+    ]
     if len(parts) > chains:
         parts[chains:] = [Folded(counted(len(parts) - chains, "more chain"), View(*parts[chains:]))]
     parts += [Line(f"@{function}: {ONLY_CLEANED}") for function, found in functions if not found]
+    parts += [note(f"@{function}, {fused}") for function, found in functions if (fused := fusions(found))]
     shown = _Either(as_text(functions), View(*parts or [Line(UNCHANGED)]))
     return Rows([chain for _, found in functions for chain in found], shown)
 

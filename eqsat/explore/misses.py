@@ -17,6 +17,7 @@ from eqsat.egraph.terms import Value
 from eqsat.explore.displays import guard_text
 from eqsat.explore.naming import class_names, node_text, useful_members
 from eqsat.explore.rules import used_rules
+from eqsat.explore.subject import saturation_of
 from eqsat.explore.view import Line, Rows, View, code, counted, title
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError
@@ -39,7 +40,7 @@ class Miss(NamedTuple):
 
 def why_not(result: Result, rule: Rule | str) -> Rows[Miss]:
     """Why `rule` had no part in the result. It may be a rule that the saturation did not have."""
-    saturation = result._saturation
+    saturation = saturation_of(result)
     if isinstance(rule, str):
         if rule not in {each.name for each in saturation.rules}:
             raise EqsatError(f"the saturation had no rule named {rule!r}")
@@ -202,7 +203,8 @@ class _Matcher:
                 if not fitting:
                     forms = [node_text(each, self.names) for each in self.members[classes[0]]]
                     known = " or ".join(forms[:3]) + f" or {counted(len(forms) - 3, 'other form')}" * (len(forms) > 3)
-                    yield nodes, f"The rule needs {self.names[classes[0]]} to be a {_wanted(term)}, and it is {known}."
+                    name = self.names[classes[0]]
+                    yield nodes, f"The rule needs {name} to be a {_wanted(term)}, and it is {known or 'given'}."
                 return
         others = "".join(f", or there is no {term!r} beside it" for term in self.rewrite.given)
         yield (

@@ -36,7 +36,7 @@ def members(snapshot: Snapshot) -> list[list[Node]]:
     """Each class's nodes, with the arguments and the ops that no rule sees."""
     found = [list(nodes) for nodes in snapshot.nodes]
     for scope in snapshot.scopes:
-        for index, eclass in enumerate((*scope.arguments, scope.entry)):
+        for index, eclass in enumerate(scope.arguments):
             found[eclass].insert(0, Node(schema.Argument(index), ()))
         for placed in scope.placed:
             if not placed.is_tabled and not isinstance(placed.op.kind, ops.Function | ops.Module):

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from eqsat.explore.view import Line, note, tag
 
 NO_GRAPHVIZ = (
-    "Drawing this needs Graphviz's `dot` on the PATH: `apt install graphviz`, `brew install graphviz` or "
+    "Drawing this needs Graphviz's `dot` and `neato` on the PATH: `apt install graphviz`, `brew install graphviz` or "
     "`conda install -c conda-forge graphviz`. Until then, here it is as text."
 )
 FONT = 'fontname="monospace" fontsize=10'
@@ -52,12 +52,14 @@ class Drawing:
 
     dot: str
     words: str
+    is_placed: bool = False  # whether the nodes have positions, so that only the edges need routes
 
     def text(self) -> str:
         return self.words
 
     def svg(self) -> str:
-        drawn = subprocess.run(["dot", "-Tsvg"], input=self.dot, capture_output=True, encoding="utf-8", check=True)
+        command = ["neato", "-n", "-Tsvg"] if self.is_placed else ["dot", "-Tsvg"]
+        drawn = subprocess.run(command, input=self.dot, capture_output=True, encoding="utf-8", check=True)
         # Notebooks hold many of these, so what repeats or does not show goes.
         svg = drawn.stdout[drawn.stdout.index("<svg") :]
         svg = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", svg)
@@ -67,7 +69,8 @@ class Drawing:
     def html(self) -> str:
         try:
             svg = self.svg()
-        except FileNotFoundError:
-            return note(NO_GRAPHVIZ).html() + Line(self.words, "font-family:monospace;white-space:pre-wrap").html()
+        except (FileNotFoundError, subprocess.CalledProcessError) as error:
+            hint = NO_GRAPHVIZ if isinstance(error, OSError) else f"{NO_GRAPHVIZ} It said: {error.stderr.strip()}"
+            return note(hint).html() + Line(self.words, "font-family:monospace;white-space:pre-wrap").html()
         points = float(re.findall(r'width="([\d.]+)pt"', svg)[0])
         return Picture(svg, points * 4 / 3, self.words).html()

@@ -1,5 +1,6 @@
 """What the rules did to each other, and for the result."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from eqsat.derivation.patterns import Equation, Pattern
 from eqsat.derivation.replay import Bindings, Replay, Term
 from eqsat.egraph.saturation import Saturated
 from eqsat.explore.pictures import FONT, Drawing, clipped, label
+from eqsat.explore.subject import saturation_of
 from eqsat.explore.view import BLUE, RED, Cell, Line, Rows, Table, amount, counted, note, title
 from eqsat.ir import EqsatError
 from eqsat.optimizer import optimize
@@ -51,9 +53,10 @@ def used_rules(result: Result) -> set[str]:
 
 def interactions(result: Result, *, arrows: int = 18) -> Rows[Enabling]:
     """Which rule enabled which. The picture has at most `arrows`: first those among the derivation's own rules."""
+    saturation = saturation_of(result)
     counts = Counter[tuple[str, str]]()
     for saturated in _saturations(result):
-        replay = Chains(result._saturation._retrace(saturated).snapshot).replay
+        replay = Chains(saturation._retrace(saturated).snapshot).replay
         for equation, bindings in replay.discoveries:
             enablers = {each.firing.rule for each in _enablers(replay, equation, bindings)}
             counts.update((enabler, equation.firing.rule) for enabler in sorted(enablers))
@@ -105,7 +108,7 @@ def _graph(rules: list[str], arrows: list[Enabling], counts: Counter[tuple[str, 
     lines.append(f'edge [arrowsize=0.6 color="#808080" {FONT}]')
     for number, rule in enumerate(rules):
         # Long names are folded in two, since width is what a notebook lacks.
-        words = clipped(rule, 60).replace("_", "_ ").split(" ")
+        words = re.split("(?<=_)", clipped(rule, 60))
         middle = len(words) // 2 if len(rule) > 18 else 0
         name = "<br/>".join(label("".join(half)) for half in (words[:middle], words[middle:]) if half)
         own = f" ↻{counts[rule, rule]}" if counts[rule, rule] else ""
@@ -121,6 +124,7 @@ def _graph(rules: list[str], arrows: list[Enabling], counts: Counter[tuple[str, 
 
 def activity(result: Result, by: str = "matches") -> Rows[Work]:
     """Each rule's matches, growth and time. `by` picks the one shown for each iteration: matches, nodes or seconds."""
+    saturation = saturation_of(result)
     if by not in _MEASURES:
         raise EqsatError(f"unknown measure {by!r}; choose from {', '.join(_MEASURES)}")
     matches, nodes, sizes = Counter[tuple[str, int]](), Counter[tuple[str, int]](), Counter[int]()
@@ -133,7 +137,7 @@ def activity(result: Result, by: str = "matches") -> Rows[Work]:
             for rule, (count, time) in iteration.work.items():
                 matches[rule, step] += count
                 seconds[rule, step] = seconds.get((rule, step), 0) + time
-        traced = result._saturation._retrace(saturated).snapshot
+        traced = saturation._retrace(saturated).snapshot
         known = {node for _, node in traced.written}
         for firing in traced.firings:
             made = {node for _, node in firing.made} - known
@@ -169,7 +173,7 @@ def activity(result: Result, by: str = "matches") -> Rows[Work]:
 
 def ablation(result: Result, leave_out: Iterable[str] | None = None) -> Rows[Loss]:
     """Optimizes again without each rule or family in turn; by default, each rule that matched at all."""
-    saturation = result._saturation
+    saturation = saturation_of(result)
     if leave_out is None:
         # A fusion only says what the back end does anyway, so without it the costs would just be wrong.
         matched = {rule for each in _saturations(result) for iteration in each.iterations for rule in iteration.work}
@@ -195,7 +199,8 @@ def ablation(result: Result, leave_out: Iterable[str] | None = None) -> Rows[Los
         Table(["left out", "cost", "lost", "of the gain"], rows),
         note(f"Nothing is lost without any one of: {', '.join(idle)}." if idle else ""),
         note(
-            "A negative loss means that the rule crowded better ones out of a budget." * any(e.lost < 0 for e in found)
+            "A loss is negative where a budget kept saturation or extraction from the best program."
+            * any(e.lost < 0 for e in found)
         ),
         note("" if found else "No rule matched."),
     )

@@ -1,6 +1,7 @@
 """What a view is made of. Each part renders as text and as HTML, and escapes whatever it is given."""
 
 import html
+import itertools
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,10 @@ from typing import NamedTuple, Protocol
 # Styles are inline and colours translucent, so that a view suits any theme and needs no style sheet.
 MONOSPACE = "font-family:monospace;font-size:12px;white-space:pre-wrap;overflow-wrap:anywhere"
 _TABLE = "margin:4px 0;text-align:right;table-layout:auto;border-spacing:8px 1px"
+_ON_SLIDE = (
+    "for (const f of this.parentNode.nextSibling.children) "
+    "f.style.display = Math.min(this.value - f.dataset.from, f.dataset.to - this.value) >= 0 ? '' : 'none'"
+)
 GREEN, RED, BLUE, GREY = "46,160,67", "248,81,73", "56,139,253", "128,128,128"
 
 
@@ -165,21 +170,23 @@ class Table:
 
 @dataclass(frozen=True)
 class Slider:
-    """One frame at a time, at first the last. It works in the saved page, without a kernel."""
+    """Shows one part of each track, at first the last. It works in the saved page, without a kernel."""
 
     label: str
-    frames: Sequence[Part]
+    tracks: Sequence[Sequence[Part]]
 
     def text(self) -> str:
-        return self.frames[-1].text()
+        return View(*(track[-1] for track in self.tracks)).text()
 
     def html(self) -> str:
-        last = len(self.frames) - 1
-        frames = "".join(
-            tag("div", frame.html(), f"display:{'block' if at == last else 'none'}")
-            for at, frame in enumerate(self.frames)
-        )
-        show = "[...this.parentNode.nextSibling.children].forEach((f,i)=>f.style.display=i==this.value?'block':'none')"
-        slider = f'<input type="range" min="0" max="{last}" value="{last}" style="width:320px" oninput="{show}">'
+        last = len(self.tracks[0]) - 1
+        frames = []
+        for track in self.tracks:
+            # A part that stays the same is stored once.
+            for part, run in itertools.groupby(range(last + 1), track.__getitem__):
+                steps = list(run)
+                hidden = ' style="display:none"' * (last not in steps)
+                frames.append(f'<div data-from="{steps[0]}" data-to="{steps[-1]}"{hidden}>{part.html()}</div>')
+        slider = f'<input type="range" min="0" max="{last}" value="{last}" style="width:320px" oninput="{_ON_SLIDE}">'
         control = tag("label", f"{escaped(self.label)} 0 {slider} {last}", "display:flex;gap:8px;align-items:center")
-        return tag("div", control + tag("div", frames)) if last else frames
+        return tag("div", control * (last > 0) + tag("div", "".join(frames)))

@@ -1,0 +1,144 @@
+"""Interactions, misses and alternatives, on rule sets small enough to work out on paper."""
+
+import numpy as np
+import pytest
+
+import eqsat
+from eqsat import explore
+from eqsat.dsl import Ints, Rewrite, RuleSet, Value, apply, rewrite, shape_cast, transpose
+
+MATRIX = "tensor<4x8xf32>"
+
+
+def only(*names):
+    return [eqsat.default_rules()[name] for name in names]
+
+
+@pytest.fixture(scope="module")
+def biased():
+    program = eqsat.trace(lambda x, y: x.T.T + np.tile(y, (4, 1)), MATRIX, "tensor<1x8xf32>")
+    names = "transposes_compose", "transpose_by_identity", "tile_is_broadcast", "broadcast_into_broadcasting_op"
+    return eqsat.optimize(program, rules=only(*names, "tile_once", "tiles_compose", "slices_compose"))
+
+
+def test_a_rule_enables_those_that_match_what_it_made(biased):
+    pairs = {(each.enabler, each.rule) for each in explore.interactions(biased)}
+    assert {
+        ("tile_is_broadcast", "broadcast_into_broadcasting_op"),
+        ("transposes_compose", "transpose_by_identity"),
+    } <= pairs
+    assert not any(rule == "tile_is_broadcast" for _, rule in pairs)
+
+
+def test_a_rule_that_only_merges_enables_too():
+    program = eqsat.trace(lambda x: x.T.reshape(8, 4).T, MATRIX)
+    result = eqsat.optimize(program, rules=only("shape_cast_to_same_shape", "transposes_compose"))
+    assert ("shape_cast_to_same_shape", "transposes_compose", 1) in list(explore.interactions(result))
+
+
+def test_activity_has_each_rule_in_each_iteration(biased):
+    work = {(each.rule, each.iteration): each for each in explore.activity(biased, by="nodes")}
+    assert work["tile_is_broadcast", 1][2:4] == (1, 1)
+    assert ("broadcast_into_broadcasting_op", 1) not in work
+    assert work["broadcast_into_broadcasting_op", 2].nodes == 1
+
+
+def test_ablation_gives_the_cost_lost(biased):
+    lost = {each.rule: round(each.lost) for each in explore.ablation(biased)}
+    assert lost == {
+        "transposes_compose": 64,
+        "transpose_by_identity": 32,
+        "tile_is_broadcast": 32,
+        "broadcast_into_broadcasting_op": 32,
+    }
+
+
+def test_why_not_names_the_guard_and_the_match(biased):
+    [miss] = explore.why_not(biased, "tile_once")
+    assert miss.failed_guards == ("all_ones",)
+    assert miss.variables == {"x": "%arg1 : 1x8xf32", "multiples": "[4, 1]"}
+
+
+def test_why_not_says_which_op_is_missing(biased):
+    assert explore.why_not(biased, "tiles_compose")[0].reason == "The rule needs %arg1 to be a tile, and it is given."
+    assert "has no slice" in explore.why_not(biased, "slices_compose").text()
+    assert "the derivation of the result uses it" in explore.why_not(biased, "tile_is_broadcast").text()
+
+
+mine = RuleSet()
+
+
+@mine.rule
+def two_guards(x: Value, p: Ints) -> Rewrite:
+    return rewrite(transpose(x, p), to=transpose(x, p)).when(is_matrix=x.rank == 2, is_square=x.shape[0] == x.shape[1])
+
+
+@mine.rule
+def out_of_range(x: Value, p: Ints) -> Rewrite:
+    return rewrite(transpose(x, p), to=shape_cast(x, [p[7]]))
+
+
+@mine.rule
+def doubled(x: Value) -> Rewrite:
+    return rewrite(apply("addf", x, x, element="f32"), to=x)
+
+
+@pytest.mark.parametrize(
+    ("rule", "reason"),
+    [
+        (two_guards, "It fails the guard is_square: x.shape[0] == x.shape[1]."),
+        (out_of_range, "the right side's arithmetic fails"),
+        (doubled, "uses x twice"),
+        (eqsat.default_rules()["transpose_into_elementwise"], "The rule needs"),
+    ],
+    ids=lambda each: getattr(each, "name", ""),
+)
+def test_why_not_judges_a_rule_that_the_saturation_lacked(rule, reason):
+    result = eqsat.optimize(eqsat.trace(lambda x, y: (x.T, x + y), MATRIX, MATRIX), rules=[])
+    view = explore.why_not(result, rule)
+    assert "not among the rules" in view.text()
+    assert reason in view[0].reason
+
+
+def test_why_not_sees_limits_numerics_and_unknown_extents():
+    program = eqsat.trace(lambda x: x.T.T + 0, MATRIX)
+    stopped = eqsat.optimize(program, limits=eqsat.Limits(iterations=0))
+    assert (
+        "would fire here. Saturation stopped at its iteration-limit"
+        in explore.why_not(stopped, "transposes_compose").text()
+    )
+    assert "needs numerics='fast'" in explore.why_not(stopped, "add_zero").text()
+    dynamic = eqsat.optimize(
+        """func.func @f(%x: tensor<?x8xf32>) -> tensor<8x?xf32> {
+          %0 = tosa.transpose %x {perms = array<i32: 1, 0>} : (tensor<?x8xf32>) -> tensor<8x?xf32>
+          return %0 : tensor<8x?xf32>
+        }""",
+        rules=[],
+    )
+    static = RuleSet()
+
+    @static.rule
+    def of_matrix(x: Value, p: Ints) -> Rewrite:
+        return rewrite(transpose(x, p), to=transpose(x, p)).when(is_matrix=x.rank == 2)
+
+    assert "unknown extent" in explore.why_not(dynamic, of_matrix)[0].reason
+
+
+def test_best_lists_every_program_of_a_small_egraph_in_order():
+    program = eqsat.trace(lambda x, y: (x.T.T, np.exp(np.tile(y, (2, 1)))), MATRIX, "tensor<3x8xf32>")
+    result = eqsat.optimize(program, rules=only("transposes_compose", "tile_out_of_elementwise"))
+    found = explore.best(result, 10)
+    # One or two transposes of 32, times exp before (24 + 48) or after (48 + 48) the tile.
+    assert [round(each.cost) for each in found] == [104, 128, 136, 160]
+    arrays = np.arange(32, dtype="f4").reshape(4, 8), np.arange(24, dtype="f4").reshape(3, 8)
+    for each in found:
+        for actual, expected in zip(
+            eqsat.evaluate(each.program, *arrays), eqsat.evaluate(program, *arrays), strict=True
+        ):
+            np.testing.assert_array_equal(actual, expected)
+
+
+def test_chips_extracts_one_saturation_for_each(biased):
+    view = explore.chips(biased, ["generic", "tpu-v5e"])
+    assert [each.cost_after for each in view] == [biased.cost_after, biased._saturation.extract("tpu-v5e").cost_after]
+    assert any(line.split()[:3] == ["tosa.transpose", "2", "0"] for line in view.text().splitlines())

@@ -25,7 +25,7 @@ from eqsat.extract.tpu.timing import bundles
 TABLE = Path(__file__).parents[2] / "extract" / "tpu" / "constants.py"
 REPORTED = {"valu": ["VALU"], "xlu": ["XLU"], "eup": ["EUP"], "load": ["VLOAD"], "store": ["VSTORE"]}
 REPORTED |= {"mxu": ["MATMUL", "MATPUSH", "MXU"]}
-FIRST_TIMING = {"start": 15, "idle_share": 0.08, "exposed_share": 0.3} | {f"wait_for_{name}": 80 for name in WAITS}
+FIRST_TIMING = {"start": 15, "idle_share": 0.2} | {f"wait_for_{name}": 10 for name in WAITS}
 IDLE_SHARE = (0.04, 0.3)  # never zero, so that an idle unit attracts no junk
 STIFFNESS = {"xlu": 0.03, "mxu": 0.03}  # their reports count occupancy, which says less about bundles
 USUAL_STIFFNESS = 0.25
@@ -103,7 +103,7 @@ def calibrate(chip, texts):
     def errors(logs):
         return np.concatenate([np.log(predicted(logs) / true), stiffness * logs])
 
-    logs = least_squares(errors, np.zeros(len(start)), loss="soft_l1", f_scale=0.1, max_nfev=25).x
+    logs = least_squares(errors, np.zeros(len(start)), loss="soft_l1", f_scale=0.1, max_nfev=15).x
     amounts, timing = constants(logs)
     uses = {(step, "valu"): 0.0 for step in steps} | dict(zip(first, amounts, strict=True))
     return uses, timing, dict(zip(texts, zip(predicted(logs), true, strict=True), strict=True))

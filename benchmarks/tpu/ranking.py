@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """How well the cost model orders random kernels that the calibration did not use.
 
-A pair is two equal programs: a kernel and what eqsat makes of it for some chip, with no margin to hold it back, or
-with its costs scrambled so that it also picks bad forms. Only pairs whose bundles differ by 10% or more count.
+A pair is two equal programs: two of a kernel, what eqsat makes of it for v5e and for v6e, and what it makes with its
+costs scrambled, so that bad forms turn up too. Only pairs whose bundles differ by 10% or more count.
 """
 
 import argparse
+import functools
 import itertools
 import json
 import random
@@ -40,19 +41,21 @@ class Scrambled(Tpu):
     op_usages = Target.op_usages
 
 
-def variants(text, chip):
+@functools.cache
+def variants(text):
     saturation = eqsat.saturate(text)
-    targets = [Tpu(chip), *(Scrambled(chip, seed=seed) for seed in range(2))]
+    targets = [*map(Tpu, CHIPS[1::2]), Scrambled(CHIPS[0])]
     return list(dict.fromkeys([text, *(saturation.extract(target).mlir for target in targets)]))
 
 
 def evaluate(chip, texts, paired):
+    @functools.cache
     def both(text):
         answer = lab.measured(text, chip.name)
         return "bundles" in answer and (breakdown(eqsat.parse(text), Tpu(chip)).cost, answer["bundles"])
 
     singles = list(filter(None, map(both, texts)))
-    groups = (filter(None, map(both, variants(text, chip))) for text in texts[:paired])
+    groups = (filter(None, map(both, variants(text))) for text in texts[:paired])
     pairs = [pair for group in groups for pair in itertools.combinations(sorted(group, key=lambda x: x[1]), 2)]
     right = [few[0] < many[0] for few, many in pairs if many[1] >= 1.1 * few[1]]
     return {

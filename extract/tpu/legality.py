@@ -95,6 +95,13 @@ def _is_legal_access(form: Form, access: ops.Access) -> bool:
     is_flat = bits(value) == WORD and lanes == buffer.shape[-1] <= LANES
     if any(stride != 1 and size > 1 for stride, size in zip(access.strides, access.sizes, strict=True)):
         return is_flat and row_stride(access) > 1 and access.strides[-1] == 1
+    if (
+        buffer.element == "i32"
+        and buffer.rank > 2
+        and access.sizes[-2] < buffer.shape[-2] > 2
+        and access.sizes[-2] < SUBLANES
+    ):
+        return False  # through a bitcast view, a few rows of a tile take far longer than we can tell from the form
     if lane_scale and (lane % LANES or lanes % LANES):
         return False
     if row_scale and not is_flat:  # the compiler has to prove that a dynamic row starts a tile

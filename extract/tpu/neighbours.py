@@ -17,7 +17,7 @@ def compiled_forms(block: Block, chip: Chip, fuses: bool) -> Forms:
     makers = {result: op for op in block.ops for result in op.results}
     forms = {op: op.form for op in block.ops}
     _compute_repeats_once(block, forms)
-    _compose_transposes(block, makers, forms)
+    _compose(block, makers, forms)
     if not chip.native_bf16:
         _stay_wide(block, makers, forms)
     if fuses:
@@ -72,15 +72,19 @@ def _resized(form: Form, operands: list[Shape], result: Shape) -> Form:
     return Form(form.kind, types, (form.result.with_shape(extents(result)),))
 
 
-def _compose_transposes(block: Block, makers: Makers, forms: Forms) -> None:
+def _compose(block: Block, makers: Makers, forms: Forms) -> None:
+    """Two transposes in a row are one, and so are two reshapes."""
     readers = Counter(operand for op in block.ops for operand in op.operands)
     for op in block.ops:
-        if isinstance(op.kind, ops.Transpose) and readers[op.operands[0]] == 1 and op.operands[0] in makers:
-            earlier = forms.get(makers[op.operands[0]])
-            if earlier and isinstance(earlier.kind, ops.Transpose):
-                both = tuple(earlier.kind.permutation[axis] for axis in op.kind.permutation)
-                forms[op] = Form(ops.Transpose(both), earlier.operands, op.form.results)
-                del forms[makers[op.operands[0]]]
+        first = makers.get(op.operands[0]) if op.operands and readers[op.operands[0]] == 1 else None
+        if first is None or first not in forms or op not in forms:
+            continue
+        match forms[first].kind, op.kind:
+            case ops.Transpose(inner), ops.Transpose(outer):
+                both = ops.Transpose(tuple(inner[axis] for axis in outer))
+                forms[op] = Form(both, forms.pop(first).operands, op.form.results)
+            case ops.ShapeCast(), ops.ShapeCast():
+                forms[op] = Form(op.kind, forms.pop(first).operands, op.form.results)
 
 
 def _stay_wide(block: Block, makers: Makers, forms: Forms) -> None:

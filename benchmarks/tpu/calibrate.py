@@ -32,7 +32,7 @@ USUAL_STIFFNESS = 0.25
 EUP_STEPS = ("exp", "tanh", "log", "rsqrt", "sqrt", "sigmoid", "reciprocal", "sin")
 MXU_STEPS = ("weights", "stream")
 # Steps that need no memory, so that spills are not put down to them.
-IN_REGISTERS = ("alu", "muli", "max", "widen", "narrow", "to_", "repack", "blend", *EUP_STEPS)
+IN_REGISTERS = ("alu", "bitwise", "muli", "max", "widen", "narrow", "to_", "repack", "blend", *EUP_STEPS)
 
 
 class Fusing(Tpu):

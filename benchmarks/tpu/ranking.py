@@ -35,6 +35,9 @@ class Scrambled(Tpu):
     def price(self, usage):
         return Price(usage.get("luck", 0))
 
+    def margin_for(self, unit):
+        return self.margin
+
     def cost(self, unit):
         return 1.0
 

@@ -14,7 +14,7 @@ type Work = dict[str, float]  # how often each step is taken
 
 # The steps that a later op has to wait for, by the start of their names.
 WAITS = {
-    "transpose": ("transpose", "lanes_to_rows", "rows_to_lanes"),
+    "transpose": ("transpose",),
     "permute": ("rotate", "broadcast_lanes", "refold_unaligned"),
     "reduce": ("reduce_lanes",),
     "matmul": ("stream",),

@@ -21,7 +21,8 @@ def reshape(source: Type, result: Type) -> Steps:
             is_dense = new_rows > rows
             yield sized(("gather_rows" if rows == 1 else "merge_rows") if is_dense else "spread_rows", source), padded
     elif new_lanes == 1 or lanes == 1:
-        yield "rows_to_lanes" if lanes == 1 else "lanes_to_rows", max(widened(source), widened(result))
+        yield sized("transpose_in", source), vregs(source)
+        yield sized("transpose_out", source), vregs(result)
     elif lanes % LANES or new_lanes % LANES:
         yield "refold_unaligned", max(pieces(source), pieces(result)) / SUBLANES
         yield sized("refold_unaligned_tile", source), padded
@@ -45,6 +46,10 @@ def transpose(source: Type, permutation: Shape) -> Steps:
         else:
             yield sized("exchange_row", source), pieces(source)
             yield sized("exchange_tile", source), max(widened(source), widened(result))
+
+
+def swap_last_two(source: Type) -> Steps:
+    return transpose(source, (*range(source.rank - 2), source.rank - 1, source.rank - 2))
 
 
 def broadcast(source: Type, result: Type) -> Steps:

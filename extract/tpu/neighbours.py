@@ -28,9 +28,14 @@ def compiled_forms(block: Block, chip: Chip, fuses: bool) -> Forms:
 def _compute_repeats_once(block: Block, forms: Forms) -> None:
     """What a broadcast repeats is one vreg, and the result of a reduction fills its vreg already."""
     distinct: dict[Value, Shape] = {}
-    columns: set[Value] = set()  # what a reduction along lanes gave still lies along sublanes, as if it kept its axis
+    # What a reduction along lanes gave lies along sublanes, as if it kept its axis, until an op needs it otherwise.
+    columns: dict[Value, set[Op]] = {}
     for op in block.ops:
         form = forms[op]
+        reductions = {each for operand in op.operands for each in columns.get(operand, ())}
+        keeps_axis = isinstance(op.kind, ops.ShapeCast) and op.kind.shape == (*form.operands[0].shape, 1)
+        if not keeps_axis and not isinstance(op.kind, ops.Elementwise):
+            forms |= {each: each.form for each in reductions}
         if len(op.results) != 1 or not form.result.is_shaped or not form.result.is_static:
             continue
         (result,), shape = op.results, form.result.shape
@@ -42,8 +47,7 @@ def _compute_repeats_once(block: Block, forms: Forms) -> None:
                 distinct[result] = tuple(n if at == axis else _REPEATED for at, n in enumerate(shape))
             case ops.Elementwise():
                 distinct[result] = tuple(map(max, zip(*shapes, strict=True)))
-                tail = () if columns.isdisjoint(op.operands) else (1,)
-                columns.update([result] if tail else [])
+                columns[result], tail = reductions, (1,) if reductions else ()
                 forms[op] = _resized(form, [each + tail for each in shapes], distinct[result] + tail)
             case ops.Broadcast():
                 old, own = ((1,) * (len(shape) - len(shapes[0])) + each for each in (form.operands[0].shape, shapes[0]))
@@ -52,9 +56,10 @@ def _compute_repeats_once(block: Block, forms: Forms) -> None:
                 forms[op] = _resized(form, [own], tuple(b if a != b and n else n for a, b, n in axes))
             case ops.ReduceFrom(axes=reduced):
                 distinct[result] = tuple(_REPEATED if at in reduced else n for at, n in enumerate(shape))
-            case ops.ReduceInto(axes=reduced) if reduced == (len(shape),):
-                columns.add(result)
-            case ops.ShapeCast() if op.operands[0] in columns and shape == (*form.operands[0].shape, 1):
+            case ops.ReduceInto(operation, reduced) if reduced == (len(shape),):
+                columns[result] = {op}
+                forms[op] = form._replace(kind=ops.ReduceFrom(operation, reduced, 0))
+            case ops.ShapeCast() if reductions and keeps_axis:
                 distinct[result] = (*shapes[0], _REPEATED)
                 del forms[op]
             case ops.ShapeCast() if shape[-1:] == form.operands[0].shape[-1:] and shapes[0][-2:-1] == (_REPEATED,):

@@ -92,7 +92,10 @@ def _is_float_arithmetic(form: Form) -> bool:
 def _arithmetic(name: str, form: Form, chip: Chip) -> Steps:
     source, result = form.operands[-1], form.result
     operands = result.with_element(source.element)
-    if name in _BITWISE or (chip.native_bf16 and source.element == "bf16" and name.startswith(_NATIVE_BF16)):
+    if name in _BITWISE and packing(source) > 1:
+        yield sized("bitwise", source), vregs(operands)
+        return
+    if (chip.native_bf16 and source.element == "bf16" and name.startswith(_NATIVE_BF16)):
         yield "alu", vregs(operands)
         return
     if packing(source) > 1:
@@ -143,6 +146,8 @@ def _reduction(reduction: ops.Reduction, source: Type, chip: Chip) -> Steps:
     if source.rank - 1 in reduction.axes:
         yield "reduce_lanes", widened(kept)
         yield "held_over_reduction", max(widened(source) - chip.vregs, 0)
+        if isinstance(reduction, ops.ReduceInto) and source.rank > 1:  # the result lies along sublanes
+            yield from moves.swap_last_two(kept)
     if source.rank - 2 in reduction.axes:
         yield "reduce_rows", widened(kept)
         yield "held_over_rows", max(widened(source) - chip.vregs, 0)
@@ -155,7 +160,7 @@ def _product(form: Form, chip: Chip) -> Steps:
     flipped = [is_matmul and getattr(form.kind, flag) for flag in ("lhs_transposed", "rhs_transposed")]
     depth = extents(lhs)[-2 if flipped[0] else -1]
     if flipped[0]:
-        yield from moves.transpose(lhs, (*range(lhs.rank - 2), lhs.rank - 1, lhs.rank - 2))
+        yield from moves.swap_last_two(lhs)
     matrices, row_tiles = math.prod(batch), ceiling(rows, SUBLANES)
     rounds, strips = ceiling(depth, chip.mxu_width), ceiling(columns, chip.mxu_width)
     operand = lhs if bits(lhs) == WORD else lhs.with_element("bf16")

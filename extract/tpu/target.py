@@ -14,6 +14,9 @@ from eqsat.extract.tpu.timing import bundles
 from eqsat.ir import Block, Form, Op
 from eqsat.ir.trips import runs
 
+_MARGIN_PER_OP = 0.001
+_MAX_MARGIN = 0.2
+
 _steps_of = functools.lru_cache(maxsize=2**14)(steps_of)
 
 
@@ -38,6 +41,11 @@ class Tpu(Target):
 
     def accepts(self, form: Form) -> bool:
         return is_legal(form, self.chip)
+
+    def margin_for(self, unit: Block) -> float:
+        """The more ops a kernel has, the more of its schedule the model does not see."""
+        count = sum(value.type.is_shaped for op in unit.walk() if op.operands for value in op.results)
+        return min(self.margin + _MARGIN_PER_OP * count, _MAX_MARGIN)
 
     def cost(self, unit: Block) -> float:
         total = 0.0

@@ -95,7 +95,7 @@ def _arithmetic(name: str, form: Form, chip: Chip) -> Steps:
     if name in _BITWISE and packing(source) > 1:
         yield sized("bitwise", source), vregs(operands)
         return
-    if (chip.native_bf16 and source.element == "bf16" and name.startswith(_NATIVE_BF16)):
+    if chip.native_bf16 and source.element == "bf16" and name.startswith(_NATIVE_BF16):
         yield "alu", vregs(operands)
         return
     if packing(source) > 1:

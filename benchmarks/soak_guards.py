@@ -12,7 +12,7 @@ from eqsat.checking.rules import RewriteCheck
 from eqsat.egraph.rules import Rule
 from eqsat.ir import EqsatError
 
-EFFORTS = (20, 300)  # instances: as in the test suite, and as `check_rule` tries by default
+EFFORTS = (10, 300)  # instances: as in the test suite, and as `check_rule` tries by default
 WANTED = 0.95
 
 

@@ -19,7 +19,7 @@ from eqsat.egraph.expressions import Definition, Expr
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.terms import State, Value
 from eqsat.ir import IllTyped, Kind, Shape, Type, ops
-from eqsat.ir.elements import ELEMENTS
+from eqsat.ir.elements import ELEMENTS, MXINT8
 
 MAX_SIZE = 1024  # elements of any one value
 COMMON_ELEMENTS = ("f32", "i32", "i8", "bf16", "f16", "i16", "i1", "f8E5M2", "i64", "f8E4M3FN", "i4", "f64", "index")
@@ -205,6 +205,7 @@ class Grower:
         container = want.container or choices.pick(open_containers)
         named = self.pattern.elements
         element = want.element or choices.pick(named if named and not choices.chance(0.5) else self.elements)
+        element = "i8" if element == MXINT8 and container != "tensor" else element
         shape = self.shape(choices, container, want.rank) if want.shape is None else want.shape
         return Type(container, element, () if container == "scalar" else shape)
 

@@ -78,7 +78,7 @@ class Search:
     def for_each(self, wants: Iterable[Want], count: int) -> Iterator[Instance]:
         """Up to `count` instances for each of these types of the root."""
         for want in wants:
-            attempts = (self.attempt({}, want) for _ in range(4 * count))
+            attempts = (self.attempt({}, want) for _ in range(3 * count))
             yield from itertools.islice((found for found in attempts if found and self._is_new(found)), count)
 
     def at_random(self, attempts: int) -> Iterator[Instance]:

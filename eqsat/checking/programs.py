@@ -13,7 +13,8 @@ from eqsat.checking.trees import Tree, arguments_of, function_of
 from eqsat.egraph import schema, terms
 from eqsat.egraph.expressions import Expr, Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet
-from eqsat.ir import INDEX, KINDS, Block, IllTyped, Kind, Op, Type, Value, ops
+from eqsat.ir import INDEX, KINDS, Block, Form, IllTyped, Kind, Op, Type, Value, ops
+from eqsat.ir.elements import MXINT8
 
 # The dialects of each sort of program, and the container that it computes on.
 FLAVOURS = {
@@ -39,7 +40,7 @@ class Generator:
     def __init__(self, flavour: str, rules: RuleSet) -> None:
         self.dialects, self.container = FLAVOURS[flavour]
         self.layout = VMEM if flavour == "tpu" else ""
-        self.spells = functools.lru_cache(maxsize=2**16)(lambda form: bool(mlir.spelling(form, self.dialects)))
+        self.spells = functools.lru_cache(maxsize=2**16)(self._spells)
         kinds = [kind for kind in KINDS.values() if RECIPES.keys() & set(kind.__mro__) and kind is not ops.Dense]
         # One entry for each rule, so that a rule with many rewrites does not crowd out the others.
         groups = [rule.rewrites for rule in rules if not rule.dialects or rule.dialects & self.dialects]
@@ -55,6 +56,10 @@ class Generator:
                 )
                 if root and group not in self.patterns[root.type.container]:
                     self.patterns[root.type.container].append(group)
+
+    def _spells(self, form: Form) -> bool:
+        is_foreign = any(each.element == MXINT8 and each.container != "tensor" for each in form.operands + form.results)
+        return not is_foreign and mlir.spelling(form, self.dialects) is not None
 
     def function(self, name: str, random: Random) -> Op:
         builder = _Builder(self, random)

@@ -55,7 +55,8 @@ def signatures(
         for name in names
         for taken in ([source] if source else elements)
         for given in ([result] if result else dict.fromkeys((taken, *elements)))
-        if accepts(name, ("i1", taken, taken) if name_of(name) == "select" else (taken,) * arity, given)
+        if not taken == given == ops.SCALE  # it has neither a sign nor a zero, and is only ever converted
+        and accepts(name, ("i1", taken, taken) if name_of(name) == "select" else (taken,) * arity, given)
     ]
 
 
@@ -90,6 +91,8 @@ def _elementwise(site: Site) -> None:
     choices, fixed, result = site.choices, site.fixed("operation"), site.fixed("element") or site.want.element
     name, taken, given = _signature(site, fixed, None, result)
     want, is_select, planned = site.want._replace(element=taken), name_of(name) == "select", taken
+    if fixed is None and choices.chance(0.5):  # a guard may say which constant goes with the operation
+        fixed = site.attribute("operation", with_modifiers(choices, name, taken))
     for position, slot in enumerate(site.order()):
         asked = want._replace(element="i1") if is_select and slot == 0 else want
         if position and want.container == "tensor" and want.shape and choices.chance(0.3):

@@ -95,7 +95,7 @@ def regroup(source: Type, result: Type) -> Recipe | None:
         whole = cast(builder, "extui", cast(builder, "bitcast", (operands[0], source), f"i{bits}"), "i32")
         if packing == 1:
             return [whole[0]]
-        words = []
+        words: list[Typed] = []
         for at, part in enumerate(_parts(builder, whole, -3, source.shape[-3])):
             part = shifted(builder, "shli", part, at % packing)
             words.append(_emit(builder, ops.Binary("ori", "i32"), words.pop(), part) if at % packing else part)

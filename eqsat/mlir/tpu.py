@@ -212,7 +212,7 @@ def _spell(form: Form) -> Recipe | None:
             return lambda builder, operands: [composites.tile(builder, operands[0], form.operands[0], multiples)]
         case ops.ReduceFrom() as reduction:
             return composites.reduce_from(reduction, form.operands[0], form.result)
-        case ops.Unary("sigmoid"):
+        case ops.Unary("sigmoid") if rank:
             return one_op("tpu.logistic", form)
         case ops.Matmul(lhs_transposed, rhs_transposed, precision) if _has_matmul_types(form):
             chosen = {} if precision == "default" else {"precision": f"#tpu.contract_precision<{precision}>"}

@@ -35,7 +35,6 @@ def broadcast_after_broadcasting_op(op: Operation, xs: Operands, shape: Ints) ->
     """Where the result would shrink without the broadcast, the smaller result is stretched instead."""
     for x, lhs, absorbed, _ in _absorptions(op, xs, shape):
         yield rewrite(lhs, to=broadcast(absorbed, lhs.shape)).when(
-            is_tensor=x.container == "tensor",
             same_rank=x.rank == shape.length,
             useful_shrinks=absorbed.shape != lhs.shape,
             not_empty=lhs.shape.product > 0,
@@ -59,5 +58,5 @@ def splat_into_broadcasting_op(op: Operation, x: Value, scalar: Value, shape: In
     for before, after in zip(either_order(x, large), either_order(x, small), strict=True):
         lhs, rhs = elementwise(op, *before), elementwise(op, *after)
         yield rewrite(lhs, to=broadcast(rhs, lhs.shape)).when(
-            useful_is_larger=shape.product > 1, not_empty=lhs.shape.product > 0
+            useful_is_larger=shape.product > 1, useful_not_empty=lhs.shape.product > 0
         )

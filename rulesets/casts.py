@@ -75,7 +75,11 @@ def extension_keeps_zero(x: Value, inner: Operation) -> Iterator[Rewrite]:
     """An extended integer is zero just when the original is."""
     lhs, extends = cast("nonzero", elementwise(inner, x), "i1"), inner.name.is_one_of(*_EXTENSIONS)
     yield rewrite(lhs, to=x).when(extends=extends, is_bool=x.element == "i1").even_if_dynamic()
-    yield rewrite(lhs, to=cast("nonzero", x, "i1")).when(extends=extends, is_wider=x.element != "i1").even_if_dynamic()
+    yield (
+        rewrite(lhs, to=cast("nonzero", x, "i1"))
+        .when(extends=extends, useful_is_wider=x.element != "i1")
+        .even_if_dynamic()
+    )
 
 
 @casts.rule

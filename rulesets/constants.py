@@ -85,7 +85,7 @@ def poison_spreads(op: Operation, x: Value, container: Text, element: Text, shap
     """An operation on poison gives poison."""
     for operands in either_order(x, poison(container, element, shape)):
         lhs = elementwise(op, *operands)
-        yield rewrite(lhs, to=poison_like(lhs)).when(cannot_trap=may_trap(op.name) == 0)
+        yield rewrite(lhs, to=poison_like(lhs)).when(useful_cannot_trap=may_trap(op.name) == 0)
 
 
 @constants.rule

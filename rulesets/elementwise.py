@@ -124,7 +124,7 @@ def slice_out_of_binary(op: Operation, x: Value, y: Value, starts: Ints, sizes: 
 def tile_out_of_elementwise(op: Operation, xs: Operands, multiples: Ints) -> Rewrite:
     """Computes one copy, then repeats it."""
     lhs = elementwise(op, *(tile(x, multiples) for x in xs))
-    return rewrite(lhs, to=tile(elementwise(op, *xs), multiples)).when(**_unstretched(*xs))
+    return rewrite(lhs, to=tile(elementwise(op, *xs), multiples))
 
 
 @across.rule

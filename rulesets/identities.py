@@ -8,7 +8,7 @@ from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import Operation, Value, apply, constant, constant_like, elementwise
 from eqsat.ir.operations import IDEMPOTENT, OPERATIONS, modifiers_of, name_of
 from eqsat.rulesets.numbers import Special, special_bits, specials
-from eqsat.rulesets.shapes import either_order, may_trap
+from eqsat.rulesets.shapes import either_order
 
 identities = RuleSet("identities")
 
@@ -61,24 +61,16 @@ def neutral_operand(op: Operation, x: Value, container: Text, shape: Ints, bits:
     """x + 0, x * 1, x & -1 and the like. For floats the neutral zero is -0.0. A larger constant may stretch x."""
     is_neutral = bits == special_bits(right_neutral(op.name), op.element)
     for lhs, order in with_constant(op, x, constant(container, op.element, shape, bits)):
-        neutral = {
-            **order,
-            "is_neutral": is_neutral,
-            "one_is_positive": (op.element != "i1") | (may_trap(op.name) == 0),
-        }
-        yield rewrite(lhs, to=x).when(**neutral, same_shape=lhs.shape == x.shape).even_if_dynamic()
+        yield rewrite(lhs, to=x).when(**order, is_neutral=is_neutral, same_shape=lhs.shape == x.shape).even_if_dynamic()
 
 
 @identities.rule
 def absorbing_operand(op: Operation, x: Value, container: Text, shape: Ints, bits: Int) -> Iterator[Rewrite]:
     """x * 0, x | -1, 0 / x and the like, on integers."""
     c = constant(container, op.element, shape, bits)
-    cases = [(lhs, order, absorbing) for lhs, order in with_constant(op, x, c)] + [
-        (elementwise(op, c, x), {}, left_absorbing)
-    ]
-    for lhs, order, special in cases:
-        absorbs = bits == special_bits(special(op.name), op.element)
-        yield refine(lhs, to=constant_like(lhs, bits)).when(**order, absorbs=absorbs)
+    for operands, special in (((x, c), absorbing), ((c, x), absorbing), ((c, x), left_absorbing)):
+        lhs = elementwise(op, *operands)
+        yield refine(lhs, to=constant_like(lhs, bits)).when(absorbs=bits == special_bits(special(op.name), op.element))
 
 
 @identities.rule
@@ -155,7 +147,9 @@ def constants_gather(op: Operation, x: Value, c: Value, d: Value) -> Iterator[Re
     """An associative operation takes two constants as one."""
     for inner in either_order(x, c):
         yield rewrite(elementwise(op, elementwise(op, *inner), d), to=elementwise(op, x, elementwise(op, c, d))).when(
-            is_associative=op.name.is_one_of(*_ASSOCIATIVE), c_is_constant=c.is_constant, d_is_constant=d.is_constant
+            is_associative=op.name.is_one_of(*_ASSOCIATIVE),
+            useful_c_is_constant=c.is_constant,
+            useful_d_is_constant=d.is_constant,
         )
 
 
@@ -173,7 +167,7 @@ def constants_gather_across_subtraction(x: Value, c: Value, d: Value, element: T
         (subtract(d, subtract(x, c)), subtract(add(d, c), x)),
         (subtract(d, subtract(c, x)), add(x, subtract(d, c))),
     ):
-        yield rewrite(lhs, to=rhs).when(c_is_constant=c.is_constant, d_is_constant=d.is_constant)
+        yield rewrite(lhs, to=rhs).when(useful_c_is_constant=c.is_constant, useful_d_is_constant=d.is_constant)
 
 
 @identities.rule
@@ -183,7 +177,7 @@ def overflow_flags_drop(x: Value, c: Value, d: Value, element: Text) -> Iterator
         for flags in ("nsw", "nuw", "nsw nuw"):
             flagged, plain = (partial(apply, each, element=element) for each in (f"{name} {flags}", name))
             yield refine(flagged(flagged(x, c), d), to=plain(x, plain(c, d))).when(
-                c_is_constant=c.is_constant, d_is_constant=d.is_constant
+                useful_c_is_constant=c.is_constant, useful_d_is_constant=d.is_constant
             )
 
 

@@ -103,7 +103,7 @@ def shuffle_of_constants(a: Value, b: Value, mask: Ints) -> Rewrite:
     """A constant has no poison lanes, so they become copies of the first lane."""
     filled = mask.map(lambda lane: maximum(lane, 0))
     return refine(shuffle(a, b, mask), to=shuffle(a, b, filled)).when(
-        a_is_constant=a.is_constant, b_is_constant=b.is_constant, useful_has_poison=mask != filled
+        useful_a_is_constant=a.is_constant, useful_b_is_constant=b.is_constant, useful_has_poison=mask != filled
     )
 
 

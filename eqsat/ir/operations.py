@@ -84,6 +84,8 @@ def accepts(operation: str, operands: tuple[str, ...], result: str) -> bool:
     source = operands[0]
     if name == "clamp" and family(source) == "unsigned":
         return result == source
+    if source == "f8E8M0FNU" and gives == "same":  # it has no sign and no zero, so no identity of floats holds
+        return False
     if set(operands) != {source} or not _belongs(source, takes):
         return False
     if gives in ("same", "i1"):

@@ -258,6 +258,8 @@ def _spell(form: Form) -> Recipe | None:
     if not form.results or not all(map(_holds, form.operands + form.results)):
         return None
     result = form.result
+    if isinstance(form.kind, ops.Dot) and ops.SCALE in (type.element for type in form.operands):
+        return None  # it has no zero to be a zero point
     match form.kind:
         case ops.Constant() | ops.Dense() as constant if family(constant.element) != "fixed":
             return lambda builder, _: builder.create("tosa.const", [], [result], values=spell_constant(constant))

@@ -43,7 +43,7 @@ def extract(saturated: Saturated, target: Target, can_spell: CanSpell, deadline:
     selection = solve(scoped.problem, deadline)
     if selection is not None:
         after, refinements = rebuild(scoped, selection)
-        if target.cost(after) < target.cost(before) * (1 - target.margin):
+        if target.cost(after) < target.cost(before) * (1 - target.margin_for(before)):
             chosen = {
                 vertex: Chosen(
                     scoped.vertices[vertex][0],

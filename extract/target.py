@@ -20,7 +20,7 @@ class Price(NamedTuple):
 
 class Target(ABC):
     name: str
-    margin = 0.0  # the share of a function's cost that a rewrite must save
+    margin = 0.0  # how much dearer a new op is taken to be than the input's own
     cleans_up = False  # whether its compiler drops dead and repeated ops and applies the fusion rules by itself
 
     @abstractmethod
@@ -33,6 +33,10 @@ class Target(ABC):
     def accepts(self, form: Form) -> bool:
         """Whether its compiler takes a new op of this form. The input's own ops are taken on trust."""
         return True
+
+    def margin_for(self, unit: Block) -> float:
+        """The share of this unit's cost that a rewrite must save."""
+        return self.margin
 
     def block_usage(self, block: Block) -> Usage:
         """Of the block's own ops, without their bodies."""

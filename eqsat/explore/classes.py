@@ -72,10 +72,12 @@ def _rounds_with(result: Result, names: dict[Value, str], function: str | None, 
     """The e-graph that was asked for, or else the one that gained most."""
     histories = result._histories[: len(result._saturation._units)]
     functions = dict.fromkeys(rounds[0].saturated.unit.name for rounds in histories)
+    if not histories:
+        raise EqsatError("the program has no function with a body, so it has no e-graph")
     if function is not None:
         histories = [rounds for rounds in histories if rounds[0].saturated.unit.name == function.removeprefix("@")]
     if not histories:
-        raise EqsatError(f"there is no function named {function!r}; the program has: {', '.join(functions) or 'none'}")
+        raise EqsatError(f"there is no function named {function!r}; the program has: {', '.join(functions)}")
     if focus is not None and focus.startswith("%"):
         histories = [
             rounds

@@ -13,12 +13,13 @@ from collections import Counter
 from pathlib import Path
 
 import eqsat
+from eqsat import pieces
 from eqsat.checking.programs import FLAVOURS
 from eqsat.checking.soaking import Soak
 from eqsat.egraph.rules import NUMERICS
 from eqsat.extract.targets import TARGETS
 
-BATCH = 100  # programs in one function
+BATCH = 250  # programs in one function
 
 
 def main() -> int:
@@ -27,13 +28,14 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100_000)
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop early after this long")
     parser.add_argument("--numerics", default="exact", choices=NUMERICS)
-    parser.add_argument("--iterations", type=int, default=6, help="of saturation; more cost much and find little")
+    parser.add_argument("--iterations", type=int, default=4, help="of saturation; more cost much and find little")
     parser.add_argument("--all-targets", action="store_true", help="extract for each target, not for one in turn")
     parser.add_argument("--faults", type=Path, default=Path("build/soak"), help="the folder for reproducers")
     options = parser.parse_args()
     if not importlib.util.find_spec("jaxlib"):
         parser.error("the Mosaic programs need the extra `jax`")
     gc.set_threshold(200_000)  # the default spends a tenth of the time looking for cycles
+    pieces.MAX_WHOLE = sys.maxsize  # a batch is one e-graph, however large
     rules = eqsat.default_rules()
     soaks = [Soak(flavour, rules, options.numerics, options.iterations) for flavour in FLAVOURS]
     tpus = [name for name in TARGETS if name != "generic"]

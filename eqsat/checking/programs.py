@@ -63,7 +63,7 @@ class Generator:
 
     def function(self, name: str, random: Random) -> Op:
         builder = _Builder(self, random)
-        results = [value for _ in range(random.randint(1, 3)) for value in builder.statement(depth=2)]
+        results = [value for _ in range(random.choice((1, 1, 2, 2, 3))) for value in builder.statement(depth=2)]
         # An inner value with a second use cannot simply be dropped.
         inner = [value for op in builder.ops for value in op.results if value.type.container != "memref"]
         results += random.sample(inner, 1) if inner and random.random() < 0.4 else []

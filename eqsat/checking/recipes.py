@@ -72,7 +72,7 @@ def with_modifiers(choices: Choices, name: str, element: str) -> str:
     if name == "mul_shift":
         return f"mul_shift {choices.between(1, 5)}"
     if name in ("addi", "subi", "muli", "shli") and choices.chance(0.25):
-        return f"{name} {choices.pick(('nsw', 'nuw'))}"
+        return f"{name} {choices.pick(('nsw', 'nuw', 'nsw nuw'))}"
     return f"{name} nnan" if name in ("addf", "mulf") and choices.chance(0.1) else name
 
 

@@ -69,7 +69,10 @@ class RewriteCheck:
 
     def refute(self, count: int) -> CounterExample | None:
         """Tries about `count` instances."""
-        small = self.search.for_each(_systematic(self.rewrite), 1 + count // 100)
+        wants = _systematic(self.rewrite)
+        if len(wants) > count * 2:
+            wants = self.search.random.sample(wants, count)
+        small = self.search.for_each(wants, 1 + count // 100)
         drawn = itertools.islice(self.search.at_random(count * _ATTEMPTS_PER_INSTANCE), count)
         found = self._refute_among(self._fire(itertools.chain(small, drawn)))
         for _ in range(4):

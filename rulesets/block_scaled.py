@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from eqsat.egraph.expressions import Condition, Expr, Int, Ints, Text
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
@@ -33,10 +35,10 @@ _NORMAL = {"f4E2M1FN": 4, "f6E2M3FN": 4, "f6E3M2FN": 16, "f8E4M3FN": 240, "f8E5M
 
 def _keeps_blocks_normalized(numbers: Array, element: str) -> Array:
     """With every element large, each block is normalized however the data is rearranged."""
+    sizes = np.abs(numbers)
     if element in _NORMAL:
-        return (abs(numbers) >= _NORMAL[element]) & (abs(numbers) < 2**16) & ((numbers != -128) | (element != MXINT8))
-    moderate: Array = (abs(numbers) >= 2**-16) & (abs(numbers) <= 2**16)
-    return moderate | (family(element) != "float")
+        return np.asarray((sizes >= _NORMAL[element]) & (sizes < 2**16) & ((numbers != -128) | (element != MXINT8)))
+    return np.asarray((sizes >= 2**-16) & (sizes <= 2**16) | (family(element) != "float"))
 
 
 NORMALIZED = Premise(

@@ -50,6 +50,11 @@ def commutes(operation: str) -> int | None:
     return name in OPERATIONS and (OPERATIONS[name].commutative or name in ("cmpi_eq", "cmpi_ne", "cmpf_oeq"))
 
 
+@fact
+def _forbids_signed_wrap(operation: str) -> int:
+    return "nsw" in modifiers_of(operation)
+
+
 def with_constant(op: Operation, x: Value, c: Value) -> Iterator[tuple[Value, dict[str, Condition]]]:
     """The op with a constant on its right, and on its left if that is the same."""
     yield elementwise(op, x, c), {}
@@ -60,6 +65,7 @@ def with_constant(op: Operation, x: Value, c: Value) -> Iterator[tuple[Value, di
 def neutral_operand(op: Operation, x: Value, container: Text, shape: Ints, bits: Int) -> Iterator[Rewrite]:
     """x + 0, x * 1, x & -1 and the like. For floats the neutral zero is -0.0. A larger constant may stretch x."""
     is_neutral = bits == special_bits(right_neutral(op.name), op.element)
+    is_neutral &= (op.element != "i1") | (_forbids_signed_wrap(op.name) == 0)  # in i1, 1 is -1, and -1 * -1 wraps
     for lhs, order in with_constant(op, x, constant(container, op.element, shape, bits)):
         yield rewrite(lhs, to=x).when(**order, is_neutral=is_neutral, same_shape=lhs.shape == x.shape).even_if_dynamic()
 

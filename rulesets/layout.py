@@ -115,18 +115,14 @@ def broadcast_adds_axes_first(x: Value, shape: Ints) -> Rewrite:
 def broadcast_absorbs_leading_ones(x: Value, inner: Ints, shape: Ints) -> Rewrite:
     """A broadcast adds leading axes of extent 1 by itself."""
     return rewrite(broadcast(shape_cast(x, inner), shape), to=broadcast(x, shape)).when(
-        only_leading_ones=padded(x.shape, shape.length) == padded(inner, shape.length), fits=x.rank <= shape.length
+        only_leading_ones=padded(x.shape, shape.length) == padded(inner, shape.length)
     )
 
 
 @layout.rule
 def transpose_into_broadcast(x: Value, shape: Ints, p: Ints) -> Rewrite:
     """Transposing the small operand and then stretching gives the same."""
-    return (
-        rewrite(transpose(broadcast(x, shape), p), to=broadcast(transpose(x, p), gather(shape, p)))
-        .when(same_rank=x.rank == shape.length)
-        .even_if_dynamic()
-    )
+    return rewrite(transpose(broadcast(x, shape), p), to=broadcast(transpose(x, p), gather(shape, p))).even_if_dynamic()
 
 
 @layout.rule

@@ -325,3 +325,8 @@ def test_constant_masks(lanes, expected):
         "%x : <4xf32>",
     )
     assert_becomes(source, expected)
+
+
+def test_a_product_by_true_that_wraps_is_not_its_operand():
+    lines = "%t = arith.constant true", "%y = arith.muli %x, %t overflow<nsw> : i1", "%y : i1"
+    assert_becomes(function("%x: i1", *lines), "muli")

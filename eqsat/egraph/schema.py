@@ -63,9 +63,14 @@ def _tabled_kinds(count: int) -> list[type[Kind]]:
     return list(filter(is_tabled, KINDS.values()))
 
 
-@functools.cache
-def attribute_sorts(kind: type) -> dict[str, str]:
+def attribute_sorts(kind: type[Kind]) -> dict[str, str]:
     """The sort of each attribute. "Interned" is a number that stands for a Python object."""
+    return _attribute_sorts(kind.name)
+
+
+@functools.cache
+def _attribute_sorts(name: str) -> dict[str, str]:
+    kind = KINDS[name]
     sorts: dict[object, str] = {int: "i64", str: "String", bytes: "Interned", bool: "Interned"}
     hints = typing.get_type_hints(kind)
     return {field.name: sorts.get(hints[field.name], "Ints") for field in fields(kind)}

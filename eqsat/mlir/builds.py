@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from eqsat.ir import EqsatError
-from eqsat.mlir import barriers
+from eqsat.mlir import triton_text
 
 MAX_OPS = 1_000_000
 MAX_NESTING = 100  # of brackets; MLIR's own parser recurses, and overflows its stack on deep enough input
@@ -48,7 +48,7 @@ class Parsed(NamedTuple):
         printed: str = self.module.operation.get_asm(
             print_generic_op_form=self.style.generic, enable_debug_info=self.style.has_locations, assume_verified=True
         )
-        return (barriers.for_triton(printed) if self.style.needs_jaxlib else printed).rstrip("\n") + "\n"
+        return (triton_text.for_triton(printed) if self.style.needs_jaxlib else printed).rstrip("\n") + "\n"
 
 
 def by_block(operations: list[Any]) -> dict[Any, list[Any]]:
@@ -64,7 +64,7 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Pars
     context.allow_unregistered_dialects = True
     context.enable_multithreading(False)
     try:
-        return Parsed(ir, ir.Module.parse(barriers.for_jaxlib(text) if style.needs_jaxlib else text, context), style)
+        return Parsed(ir, ir.Module.parse(triton_text.for_jaxlib(text) if style.needs_jaxlib else text, context), style)
     except ir.MLIRError as error:
         raise EqsatError(_complaint(error, text, filename, style)) from None
 

@@ -112,7 +112,8 @@ def compare(folder):
     above_best = [cost / least - 1 for cost, least in zip(costs, best, strict=True) if least]
     print(
         f"{len(rows)} graphs: above egglog's greedy on {sum(a > b + 1e-6 for a, b in zip(costs, greedy, strict=True))};"
-        f" more than 1% above the best cost on {sum(excess > 0.01 for excess in above_best)}, at worst {max(above_best):.1%};"
+        f" more than 1% above the best cost on {sum(excess > 0.01 for excess in above_best)},"
+        f" at worst {max(above_best):.1%};"
         f" {sum(seconds) / sum(ilp_seconds):.3f} of plain ILP's time in all,"
         f" median {statistics.median(a / b for a, b in zip(seconds, ilp_seconds, strict=True)):.3f}"
     )

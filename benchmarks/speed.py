@@ -89,9 +89,11 @@ def scaling(_, folder):
         path = generated(folder, steps)
         measured = run([*EQSAT, path, "-o", folder / "out.mlir"])
         before, after = (elements(each) for each in (path, folder / "out.mlir"))
-        line = f"{path.read_text().count('= tosa.'):,} ops: {measured.seconds:.1f} s, {measured.megabytes:.0f} MB, gain {before / after:.3f}"
+        line = f"{path.read_text().count('= tosa.'):,} ops: {measured.seconds:.1f} s, {measured.megabytes:.0f} MB"
+        line += f", gain {before / after:.3f}"
         if previous:
-            line += f" ({measured.seconds / previous.seconds:.1f}x the time, {measured.megabytes / previous.megabytes:.1f}x the memory)"
+            line += f"; {measured.seconds / previous.seconds:.1f}x the time"
+            line += f", {measured.megabytes / previous.megabytes:.1f}x the memory"
         print(line, flush=True)
         previous = measured
 

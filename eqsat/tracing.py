@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from eqsat import mlir
-from eqsat.ir import Block, EqsatError, IllTyped, Kind, Op, Program, Shape, Type, Value, new_op, ops
+from eqsat.ir import Block, EqsatError, IllTyped, Kind, Op, Program, Shape, Value, new_op, ops
 from eqsat.ir.elements import ELEMENTS, family, width
 from eqsat.ir.types import MAX_RANK
 

@@ -32,7 +32,7 @@ def write_output(name: str, text: str) -> None:
     path = Path(name).resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+        if Path(name).exists() and not Path(name).is_file():  # a device or a pipe cannot be replaced
             Path(name).write_bytes(text.encode())
             return
         try:

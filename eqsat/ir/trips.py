@@ -14,7 +14,7 @@ def runs(unit: Block) -> dict[Block, float]:
     constants = {op.results[0]: op.kind for op in unit.walk() if isinstance(op.kind, ops.Constant)}
     for op in unit.walk():  # a bound that is capped by a constant is taken to reach it
         if isinstance(op.kind, ops.Binary) and op.kind.operation == "minsi":
-            constants |= {op.results[0]: constants[cap] for cap in op.operands if cap in constants}
+            constants.update((op.results[0], constants[cap]) for cap in op.operands if cap in constants)
     counts = {unit: 1.0}
     blocks = [unit]
     for block in blocks:

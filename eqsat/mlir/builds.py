@@ -16,6 +16,7 @@ _SYNTAX = re.compile(
     r"|(?P<jax>(?<![\w%@.$^-])(?:tpu|tt)\.\w)|(?P<location>\bloc(?=\())|(?P<open>[{\[(])|(?P<close>[}\])])"
 )
 _DEFINITION = re.compile(r"%[\w.$:-]+ = ")
+_TRAILING_LOCATION = re.compile(r"^(?!#)(.*) loc\(.*\)\s*?$", re.MULTILINE)
 _NEWER_SPELLING = re.compile(r"\btosa\.\w+\b[^\n{]*\s\w+(\(dense|<\w+>|\(\[|\(\d)|strided_slice[^\n{]*\soffsets = ")
 
 
@@ -63,10 +64,17 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Pars
     ir, context = _jaxlib(filename) if in_jaxlib or style.needs_jaxlib else _iree()
     context.allow_unregistered_dialects = True
     context.enable_multithreading(False)
+    readable = triton_text.for_jaxlib(text) if style.needs_jaxlib else text
     try:
-        return Parsed(ir, ir.Module.parse(triton_text.for_jaxlib(text) if style.needs_jaxlib else text, context), style)
+        return Parsed(ir, ir.Module.parse(readable, context), style)
     except ir.MLIRError as error:
-        raise EqsatError(_complaint(error, text, filename, style)) from None
+        fault = error.error_diagnostics[0]
+    if style.has_locations:  # they would place the fault in some other tool's source, and not in this text
+        try:
+            ir.Module.parse(_TRAILING_LOCATION.sub(r"\1", readable), context)
+        except ir.MLIRError as error:
+            fault = next((each for each in error.error_diagnostics if each.message == fault.message), fault)
+    raise EqsatError(_complaint(fault, text, filename, style))
 
 
 def _style_of(text: str, filename: str) -> Style:
@@ -122,15 +130,14 @@ def _jaxlib(filename: str) -> tuple[Any, Any]:
     return ir, context
 
 
-def _complaint(error: Any, text: str, filename: str, style: Style) -> str:
-    first = error.error_diagnostics[0]
-    place = re.search(r'"([^"]*)":(\d+):(\d+)', str(first.location))
+def _complaint(fault: Any, text: str, filename: str, style: Style) -> str:
+    place = re.search(r'"([^"]*)":(\d+):(\d+)', str(fault.location))
     if not place:
-        return f"{filename}: {first.message}"
+        return f"{filename}: {fault.message}"
     if place[1] != "-":
-        return f"{filename}: {first.message} (the op's location is {place[1]}:{place[2]}:{place[3]})"
-    message = f"{filename}:{place[2]}:{place[3]}: {first.message}"
+        return f"{filename}: {fault.message} (the op's location is {place[1]}:{place[2]}:{place[3]})"
+    message = f"{filename}:{place[2]}:{place[3]}: {fault.message}"
     line = text.split("\n", int(place[2]))[int(place[2]) - 1]
-    if not style.needs_jaxlib and _NEWER_SPELLING.search(line[:1000]):
+    if not style.needs_jaxlib and _NEWER_SPELLING.search(line[:1000].rsplit(" : ", 1)[0]):
         message += "; this is a newer MLIR's spelling, so print the file with --mlir-print-op-generic"
     return message

@@ -37,7 +37,8 @@ class KernelReport:
     def __str__(self) -> str:
         if self.result is None:
             return f"{self.name}: kept as written: {self.error}"
-        costs = f"{self.name} on {self.target}: predicted cost {self.result.cost_before:,.0f} -> {self.result.cost_after:,.0f}"
+        before, after = self.result.cost_before, self.result.cost_after
+        costs = f"{self.name} on {self.target}: predicted cost {before:,.0f} -> {after:,.0f}"
         return costs + (f", {self.bundles_before} -> {self.bundles_after} bundles" if self.bundles_before else "")
 
 

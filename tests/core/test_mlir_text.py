@@ -99,7 +99,8 @@ def test_constants_keep_their_bits(element, count):
     ("text", "message"),
     [
         (CLEAN.replace("%1 = tosa.exp %0", "%1 = tosa.exp %9"), r"^in.mlir:3:17: use of undeclared SSA value"),
-        (CLEAN.replace("1, 0", "1, 1", 1), r"^in.mlir:2:8: 'tosa.transpose' op .*permutation"),
+        (CLEAN.replace("1, 0", "1, 1", 1), r"^in.mlir:2:8: 'tosa.transpose' op [^;]*permutation[^;]*$"),
+        (CLEAN.replace("1, 0", "1, 1", 1).replace("32>\n", '32> loc("m.py":9:9)\n'), r"^in.mlir:2:8: 'tosa.transpose'"),
         (CLEAN[:-3], r"^in.mlir:\d+:\d+: "),
         (CLEAN.replace("{perms = array<i32: 1, 0>}", "perms([1, 0])"), r"^in.mlir:2:.*--mlir-print-op-generic"),
     ],

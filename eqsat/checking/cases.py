@@ -67,12 +67,14 @@ class Trial:
             if case.rhs.type != case.instance.root.type:
                 self.complaint = f"the left side is {case.instance.root.type}, but the right is {case.rhs.type}"
             elif self._reshapes_gaps():
-                self.complaint = "the right side reshapes a buffer that has gaps"
+                self.complaint = "the right side reshapes or bitcasts a buffer that has gaps"
 
     def _reshapes_gaps(self) -> bool:
         assert self.case.rhs
         new = set(walk([self.case.rhs])) - set(walk([self.case.instance.root]))
-        return any(isinstance(tree.kind, ops.ViewReshape) and "strided" in tree.type.layout for tree in new)
+        return any(
+            isinstance(tree.kind, ops.ViewReshape | ops.ViewBitcast) and "strided" in tree.type.layout for tree in new
+        )
 
     def _drawn(self, generator: np.random.Generator, repeats: int) -> Iterator[list[Lanes]]:
         types = [argument.type for argument in self.case.instance.arguments]

@@ -32,7 +32,8 @@ def _axis(site: Site, rank: int) -> int:
 def _source(site: Site) -> None:
     wanted = site.result(("vector", "tensor", "scalar"), least_rank=site.kind is ops.Iota)
     container = site.attribute("container", wanted.container)
-    element = site.attribute("element", "i32" if site.kind is ops.Iota and not site.want.element else wanted.element)
+    counter = site.choices.pick(("i32", "index", "i8", "i1"))
+    element = site.attribute("element", counter if site.kind is ops.Iota and not site.want.element else wanted.element)
     shape = site.attribute("shape", () if container == "scalar" else wanted.shape)
     if site.kind is ops.Constant and element in ELEMENTS:
         site.attribute("bits", site.choices.pick(inputs.special_bits(element)))
@@ -73,7 +74,7 @@ def with_modifiers(choices: Choices, name: str, element: str) -> str:
         return f"mul_shift {choices.between(1, 5)}"
     if name in ("addi", "subi", "muli", "shli") and choices.chance(0.25):
         return f"{name} {choices.pick(('nsw', 'nuw', 'nsw nuw'))}"
-    return f"{name} nnan" if name in ("addf", "mulf") and choices.chance(0.1) else name
+    return f"{name} nnan" if name in ("addf", "mulf", "maximumf") and choices.chance(0.15) else name
 
 
 def _signature(site: Site, operation: str | None, source: str | None, result: str | None) -> tuple[str, str, str]:
@@ -279,7 +280,8 @@ def _extract(site: Site) -> None:
     fixed = site.fixed("position")
     depth = choices.pick((1, 1, 2, 2, 3, 0)) if fixed is None else len(fixed)
     shape = tuple([choices.between(1, 4) for _ in range(depth)]) + result.shape
-    whole = site.operand(0, Want("vector", site.want.element, shape))
+    container = "tensor" if result.container == "scalar" and choices.chance(0.25) else "vector"
+    whole = site.operand(0, Want(container, site.want.element, shape))
     _position(site, whole, whole.rank - result.rank if whole.rank >= result.rank else min(depth, whole.rank))
 
 
@@ -297,6 +299,7 @@ def _reduction(site: Site) -> None:
     shape, axes = list(result.shape), list[int]()
     for _ in range(choices.pick((1, 1, 1, 2))):
         ones = [axis for axis, extent in enumerate(result.shape) if extent == 1 or site.want.shape is None]
+        ones = list(range(result.rank)) if choices.chance(0.3) else ones
         axis = choices.pick(ones or [0]) if keeps else choices.between(axes[-1] + 1 if axes else 0, len(shape))
         shape[axis : axis + keeps] = [choices.between(1, 4)]
         axes.append(axis)
@@ -305,7 +308,8 @@ def _reduction(site: Site) -> None:
     source = site.operand(0, Want("vector" if result.container == "scalar" else result.container, element, (*shape,)))
     axes = site.attribute("axes", tuple(sorted({axis for axis in axes if axis < source.rank})))
     fitting = [name for name in REDUCTIONS if signatures(2, name, source.element, source.element)]
-    site.attribute("operation", choices.pick(fitting))
+    name = choices.pick(fitting)
+    site.attribute("operation", with_modifiers(choices, name, source.element) if name.endswith("f") else name)
     if site.kind is ops.ReduceFrom:
         site.attribute("start", choices.pick(inputs.special_bits(source.element)))
     if site.kind is ops.ReduceInto:

@@ -15,7 +15,8 @@ from eqsat.ir.operations import name_of, properties
 _STEP_OF = {
     **{name: name for name in ("exp", "exp2", "tanh", "log", "rsqrt", "sqrt", "sigmoid", "muli")},
     **dict.fromkeys(("log2", "log1p", "expm1", "erf", "powf"), "log"),
-    **dict.fromkeys(("sin", "cos", "atan2", "remf", "divsi", "divui", "remsi", "remui"), "sin"),
+    **dict.fromkeys(("sin", "cos", "atan2", "remf"), "sin"),
+    **dict.fromkeys(("divsi", "divui", "remsi", "remui"), "muli"),  # the divisor is a constant as a rule
     **dict.fromkeys(("maximumf", "minimumf"), "maximumf"),
     **dict.fromkeys(("maxsi", "minsi", "maxui", "minui"), "maxsi"),
 }

@@ -72,9 +72,11 @@ class _Reader:
         self.dialects.add(name.partition(".")[0])
         operands = tuple(map(self.value, handle.operands))
         results = list(handle.results)
+        attributes = _attributes(handle)
+        frozen |= attributes is None
         source = SourceOp(
             name,
-            dict(handle.attributes.items()),
+            attributes or {},
             tuple([operand.type for operand in operands]),
             tuple([self.type(result.type) for result in results]),
             [self.producers.get(operand) for operand in operands],
@@ -110,7 +112,10 @@ class _Reader:
 
     def signature(self, handle: Handle, inside: dict[Handle, int]) -> str | None:
         """All that says what an op does, but for its operands. None if its body uses values from around it."""
-        parts = [f"{key} = {value}" for key, value in sorted(handle.attributes.items())]
+        attributes = _attributes(handle)
+        if attributes is None:
+            return None
+        parts = [f"{key} = {value}" for key, value in sorted(attributes.items())]
         parts += [str(self.type(result.type)) for result in handle.results]
         for block in (block for region in handle.regions for block in region.blocks):
             inside |= {argument: len(inside) + index for index, argument in enumerate(block.arguments)}
@@ -122,6 +127,14 @@ class _Reader:
                 inside |= {result: len(inside) + index for index, result in enumerate(op.results)}
                 parts.append(f"{op.name}{operands}({own})")
         return ", ".join(parts)
+
+
+def _attributes(handle: Handle) -> dict[str, Handle] | None:
+    """None if the bindings cannot show one of them, as for a constant of complex numbers."""
+    try:
+        return dict(handle.attributes.items())
+    except TypeError:
+        return None
 
 
 def _is_harmless(kind: Kind) -> bool:

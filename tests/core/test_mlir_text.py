@@ -70,12 +70,14 @@ def test_resources_and_odd_types_pass_through():
       func.func @f(%x: {odd}) -> ({odd}, tensor<2xi32>) {{
         %unused = arith.constant dense<1> : vector<2xi32>
         %sum = arith.addi %unused, %unused : vector<2xi32>
+        %complex = arith.constant dense<(1.0, 2.0)> : tensor<complex<f32>>
         %w = arith.constant dense_resource<weights> : tensor<2xi32>
         return %x, %w : {odd}, tensor<2xi32>
       }}
       {{-# dialect_resources: {{ builtin: {{ weights: "0x040000000100000002000000" }} }} #-}}""").mlir
     assert op_names(output) == []
     assert odd in output
+    assert "complex<f32>" in output
     assert "0x040000000100000002000000" in output
 
 

@@ -28,7 +28,7 @@ def slice_into_load(state: State, buffer: Value, window: Window, starts: Ints, s
     """Loads only the part that is used."""
     narrower = window._replace(offsets=plus(window.offsets, times(starts, window.strides)), sizes=sizes)
     return rewrite(slice_(load(state, buffer, window), starts, sizes), to=load(state, buffer, narrower)).when(
-        not_empty=sizes.product > 0
+        useful_not_empty=sizes.product > 0
     )
 
 
@@ -85,7 +85,6 @@ def concat_into_stores(state: State, x: Value, y: Value, axis: Int, buffer: Valu
     second = store(first, y, buffer, part_of(window, axis, x.shape[axis], y.shape[axis]))
     return rewrite(store(state, whole, buffer, window), to=second).when(
         not_reshaped=whole.shape == window.sizes,
-        not_empty=(x.shape[axis] > 0) & (y.shape[axis] > 0),
         useful_tiled=axis >= x.rank - 2,
     )
 

@@ -73,7 +73,7 @@ def _strided(buffer: Value, window: Window) -> Viewed:
     guards = {
         "contiguous": buffer.is_contiguous,
         "one_row": window.sizes[-2] == 1,
-        "one_index": (window.scales[-3] == 0) | (window.scales[-2] == 0),
+        "useful_one_index": (window.scales[-3] == 0) | (window.scales[-2] == 0),
         "useful_words": (width(buffer.element) == WORD) & (window.sizes[-3] > 1),
     }
     return view_reshape(buffer, merged(buffer.shape, buffer.shape[-3] * rows)), strided, guards

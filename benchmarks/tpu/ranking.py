@@ -75,7 +75,7 @@ def main():
     parser.add_argument("--chip", nargs="+", choices=lab.bundles.TOPOLOGIES, default=list(lab.bundles.TOPOLOGIES))
     parser.add_argument("--kernels", type=int, default=100)
     parser.add_argument("--paired", type=int, default=50, help="how many of the kernels give pairs")
-    parser.add_argument("--seed", default="ranking")
+    parser.add_argument("--seed", default="held out")
     options = parser.parse_args()
     kernels = ((index, random_kernel(f"{options.seed} {index}")) for index in range(options.kernels))
     texts = [text for _, text in lab.lowered(kernels)]

@@ -18,8 +18,11 @@ def reshape(source: Type, result: Type) -> Steps:
     padded = max(vregs(source), vregs(result))
     if lanes == new_lanes:
         if rows != new_rows and (rows % SUBLANES or new_rows % SUBLANES):
-            is_dense = new_rows > rows
-            yield sized(("gather_rows" if rows == 1 else "merge_rows") if is_dense else "spread_rows", source), padded
+            if 1 in (rows, new_rows):
+                yield sized("gather_rows" if rows == 1 else "spread_rows", source), padded
+            else:
+                yield "regroup_rows", pieces(source)
+                yield sized("regroup_rows_tile", source), padded
     elif new_lanes == 1 or lanes == 1:
         yield sized("transpose_in", source), vregs(source)
         yield sized("transpose_out", source), vregs(result)

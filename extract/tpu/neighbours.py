@@ -119,9 +119,13 @@ def _fuse_into_accesses(block: Block, makers: Makers, forms: Forms, chip: Chip) 
             continue
         value, buffer = value_and_buffer(forms[access])
         heads_first = (*range(value.rank - 3), *(value.rank + axis for axis in (-2, -3, -1)))
-        if value.rank < 3 or forms[swap].kind != ops.Transpose(heads_first):
+        is_reshape = isinstance(forms[swap].kind, ops.ShapeCast)
+        if value.rank < 3 or not (is_reshape or forms[swap].kind == ops.Transpose(heads_first)):
             continue
-        flat = value.with_shape((*value.shape[:-2], value.shape[-2] * value.shape[-1]))
+        far_side = forms[swap].operands[0] if access is op else forms[swap].result
+        flat = value.with_shape(
+            far_side.shape if is_reshape else (*value.shape[:-2], value.shape[-2] * value.shape[-1])
+        )
         if not fused_stride(access.kind, flat, buffer, chip):
             continue
         if access is op:
@@ -130,3 +134,5 @@ def _fuse_into_accesses(block: Block, makers: Makers, forms: Forms, chip: Chip) 
         else:
             forms[access] = forms[access]._replace(results=(flat,))
             forms[swap] = Form(ops.SplitLanes(value.shape[-2]), (flat,), forms[swap].results)
+        if is_reshape:
+            del forms[swap]

@@ -18,6 +18,7 @@ from eqsat.egraph.terms import Value
 from eqsat.ir import IllTyped, Op
 
 _POOL = 12
+_PER_LINEAGE = 25
 
 for _module in pkgutil.iter_modules(checking.__path__):
     if _module.name.startswith("recipes"):  # they register themselves
@@ -46,7 +47,7 @@ class Search:
         self._columns = [column for term in terms for column in term.arguments if not isinstance(column, Value)]
         self._closest: list[Instance] = []
         self._seen: set[tuple[object, ...]] = set()
-        self._fresh_attempts = self._fresh_successes = 0
+        self._fresh_attempts = self._fresh_successes = self._successes = 0
 
     def attempt(self, tape: Tape, want: Want) -> Instance | None:
         rewrite, grower = self.pattern.rewrite, Grower(self.pattern, self.random, tape)
@@ -91,6 +92,9 @@ class Search:
             self._fresh_attempts += is_fresh
             if found and self._is_new(found):
                 self._fresh_successes += is_fresh
+                self._successes += 1
+                if self._successes % _PER_LINEAGE == 0:  # or all would share the first find's element type
+                    self._closest = []
                 yield found
 
     def _varied(self, tape: Tape) -> Tape:

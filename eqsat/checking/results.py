@@ -51,23 +51,26 @@ class _Inconclusive(Exception):
 
 def check_result(result: "Result", *, seed: int = 0, seconds: float = 20) -> CheckReport:
     """Compares each function that changed with the one read back from `result.mlir`, for up to `seconds` each."""
-    before, after = result._saturation.program, mlir.read(result.mlir)
+    source = result._saturation.program
+    # Printing can drop operands of an op that we do not model, so both sides go through it.
+    before, after = mlir.read(mlir.write(source)), mlir.read(result.mlir)
     report = CheckReport()
-    for old, new, written in zip(before.units(), result.program.units(), after.units(), strict=True):
+    for old, new, *printed in zip(*(each.units() for each in (source, result.program, before, after)), strict=True):
         if old is new:
             continue
         if len(old.ops) != 1 or not isinstance(old.ops[0].kind, ops.Function):
             report.not_run.append(f"{old.name}: not checked: it is not a function")
         else:
-            _FunctionCheck(result, before, after, old, written).run(report, np.random.default_rng(seed), seconds)
+            _FunctionCheck(result, before, after, old, printed).run(report, np.random.default_rng(seed), seconds)
     return report
 
 
 class _FunctionCheck:
-    def __init__(self, result: "Result", before: Program, after: Program, old: Block, new: Block) -> None:
+    def __init__(self, result: "Result", before: Program, after: Program, unit: Block, printed: list[Block]) -> None:
         self.saturation, self.before, self.after = result._saturation, before, after
-        self.name, self.old, self.new = f"@{old.name}", old.ops[0], new.ops[0]
-        own = {piece for unit, cut in self.saturation._cuts if unit.ops[0] is self.old for piece in cut}
+        self.name, self.source = f"@{unit.name}", unit.ops[0]
+        self.old, self.new = (each.ops[0] for each in printed)
+        own = {piece for each, cut in self.saturation._cuts if each.ops[0] is self.source for piece in cut}
         self.histories = [rounds for rounds in result._histories if rounds[0].saturated.unit in own]
         used = {use.rule for rounds in self.histories for each in rounds for use in each.extracted.refinements}
         self.premises = [premise for name in sorted(used) for premise in premises_of(self.saturation.rules[name])]
@@ -128,10 +131,12 @@ class _FunctionCheck:
                 reason = comparison.first_difference(promised, found, self.standard)
         except Undefined as error:
             reason = f"only the output is undefined: {error}"
-        return reason and f"{reason}; {self._blame(drawn, setting._replace(deadline=math.inf), runner)}"
+        return reason and f"{reason}; {self._blame(drawn, setting._replace(deadline=math.inf))}"
 
-    def _blame(self, drawn: list[Lanes], setting: Setting, whole: Runner) -> str:
-        given = dict(zip(self.old.blocks[0].arguments, drawn, strict=True))
+    def _blame(self, drawn: list[Lanes], setting: Setting) -> str:
+        whole = Runner(setting)
+        whole.outputs(self.source, drawn)
+        given = dict(zip(self.source.blocks[0].arguments, drawn, strict=True))
         unmet: set[str] = set()
         for rounds in self.histories:
             body = rounds[0].saturated.unit.ops[0].blocks[0]

@@ -106,3 +106,14 @@ def test_what_is_too_large_is_said():
     report = checked(ADD_ZERO.replace("4x8", "40000x8000").replace("8x4x", "8000x40000x"))
     assert report.not_run
     assert "too many for the interpreter" in str(report)
+
+
+def test_an_op_that_prints_with_fewer_operands_is_no_mismatch():
+    loop = """%c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c4 = arith.constant 4 : index
+      scf.forall (%i) = (%c0) to (%c4) step (%c1) { "other.effect"(%1) : (vector<4x8xf32>) -> () }
+      return"""
+    report = checked(ADD_ZERO.replace("return", loop))
+    assert report
+    assert report.agreed

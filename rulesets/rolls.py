@@ -55,7 +55,7 @@ def swapped_parts_are_roll(x: Value, axis: Int, starts: Ints, sizes: Ints, corne
     return rewrite(lhs, to=roll(x, sizes[axis], axis)).when(
         is_all=lhs.shape == x.shape,
         end_comes_first=(corner[axis] == 0) & (starts[axis] == rest[axis]),
-        has_a_cut=rest[axis] > 0,
+        useful_cut=rest[axis] > 0,
     )
 
 
@@ -67,10 +67,10 @@ def swapped_parts_of_two(
     lhs = concat(slice_(x, starts, sizes), slice_(y, corner, rest), axis)
     for each in _turnings(x, y, rest[-1], lhs):
         yield each.when(
-            along_lanes=axis == x.rank - 1,
+            useful_along_lanes=axis == x.rank - 1,
             is_all=(lhs.shape == x.shape) & (x.shape == y.shape),
             end_comes_first=(corner[-1] == 0) & (starts[-1] == rest[-1]),
-            has_a_cut=rest[-1] > 0,
+            useful_cut=rest[-1] > 0,
             useful_unaligned=rest[-1] % LANES != 0,
         )
 

@@ -62,8 +62,8 @@ class Saturation(Shown):
     def _extract(self, target: Target, deadline: float) -> Result:
         histories = [self._rounds(saturated, target, deadline) for saturated in self._units]
         reasons = [each.saturated.stop_reason for rounds in histories for each in rounds]
-        before = sum(target.cost(rounds[0].extracted.priced_before) for rounds in histories)
-        after = sum(min(target.cost(each.extracted.priced_after) for each in rounds) for rounds in histories)
+        before = sum(rounds[0].extracted.cost_before for rounds in histories)
+        after = sum(min(each.extracted.cost_after for each in rounds) for rounds in histories)
         optimized = iter([rounds[-1].extracted.unit for rounds in histories])
         units = []
         for unit, cut in self._cuts:
@@ -72,9 +72,9 @@ class Saturation(Shown):
             if cut != [unit] and not target.cleans_up:
                 # Pieces cannot see each other's repeated ops, nor what the others no longer use.
                 saturated = self._saturate(joined, deadline=-math.inf)
-                histories.append([Round(saturated, extract(saturated, target, self._can_spell))])
-                after -= target.cost(joined) - target.cost(histories[-1][0].extracted.unit)
-                joined = histories[-1][0].extracted.unit
+                shared = extract(saturated, target, self._can_spell)
+                histories.append([Round(saturated, shared)])
+                joined, after = shared.unit, after - (shared.cost_before - shared.cost_after)
             units.append(joined)
         stop_reason = _worst(reasons + ["time-limit"] * (time.monotonic() >= deadline))
         return Result(self, target, histories, self.program.with_units(units), (before, after), stop_reason)

@@ -24,6 +24,8 @@ class Extracted(NamedTuple):
     unit: Block  # the input itself, unless it was improved
     priced_before: Block  # the input as the target's compiler sees it, which is what its cost is of
     priced_after: Block
+    cost_before: float
+    cost_after: float
     refinements: list[Refinement]
     chosen: dict[int, Chosen]  # by vertex; none if the input stands
 
@@ -39,11 +41,13 @@ def as_compiled(unit: Block, as_written: Snapshot, target: Target, can_spell: Ca
 
 def extract(saturated: Saturated, target: Target, can_spell: CanSpell, deadline: float = float("inf")) -> Extracted:
     before = as_compiled(saturated.unit, saturated.as_written, target, can_spell)
+    cost_before = target.cost(before)
     scoped = Scoped(saturated.snapshot, target, can_spell)
     selection = solve(scoped.problem, deadline)
     if selection is not None:
         after, refinements = rebuild(scoped, selection)
-        if target.cost(after) < target.cost(before) * (1 - target.margin_for(before)):
+        cost_after = target.cost(after)
+        if cost_after < cost_before * (1 - target.margin_for(before)):
             chosen = {
                 vertex: Chosen(
                     scoped.vertices[vertex][0],
@@ -52,5 +56,5 @@ def extract(saturated: Saturated, target: Target, can_spell: CanSpell, deadline:
                 )
                 for vertex, each in selection.items()
             }
-            return Extracted(after, before, after, refinements, chosen)
-    return Extracted(saturated.unit, before, before, [], {})
+            return Extracted(after, before, after, cost_before, cost_after, refinements, chosen)
+    return Extracted(saturated.unit, before, before, cost_before, cost_before, [], {})

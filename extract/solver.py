@@ -38,6 +38,8 @@ def solve(problem: Problem, deadline: float = math.inf, budget: float | None = N
 
 
 def _solve_in_parts(problem: Problem, budget: float, deadline: float) -> Selection | None:
+    if all(len(choices) == 1 for choices in problem.choices.values()):
+        return problem.needed({vertex: choice for vertex, (choice,) in problem.choices.items()})
     shrunk = pruned(problem)
     if shrunk is None:
         return None

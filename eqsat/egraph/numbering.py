@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from eqsat.egraph import schema
-from eqsat.egraph.snapshot import Node, Placed, Scope
+from eqsat.egraph.snapshot import Node, Placed, Scope, Snapshot
 from eqsat.ir import STATE, TUPLE, Block, Op, Type, Value, ops
 
 
@@ -21,6 +21,13 @@ class Numbering:
             replace(scope, captures={number: self._homes[number] for number in scope.captures})
             for _, scope in sorted(self._scopes.items())
         ]
+
+    def snapshot(self) -> Snapshot:
+        """With a class for each number, as if no two nodes were the same."""
+        nodes: list[list[Node]] = [[] for _ in self.types]
+        for number, node in self.nodes:
+            nodes[number].append(node)
+        return Snapshot(nodes, self.types, self.scopes, list(range(len(nodes))), frozenset(self.nodes))
 
     def _fresh(self, type: Type) -> int:
         self.types.append(type)

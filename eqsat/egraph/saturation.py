@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from eqsat.egraph.graph import Folder, Graph
+from eqsat.egraph.numbering import Numbering
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.snapshot import Snapshot
-from eqsat.ir import Block, EqsatError
+from eqsat.ir import Block, EqsatError, ops
 
 STOP_REASONS = ("saturated", "iteration-limit", "node-limit", "time-limit")  # from best to worst
 _MIN_NODES = 4000
-_NODES_PER_OP = 7
+_NODES_PER_OP = 5
 _BASE_MATCHES = 500
+_INERT = (ops.Function, ops.Return, ops.Constant)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,10 @@ def saturate_unit(
     watch: Callable[[Graph], None] = lambda graph: None,
 ) -> Saturated:
     """`watch` sees the e-graph before the first iteration and after each."""
+    if not trace and all(isinstance(op.kind, _INERT) for op in unit.walk()):
+        # Each Pallas kernel comes with many such index maps, and starting egglog would be most of their time.
+        snapshot = Numbering(unit).snapshot()
+        return Saturated(unit, snapshot, snapshot, "saturated", [])
     rewrites = list(rewrites)
     graph = Graph(unit, trace)
     size = sum(1 for _ in unit.walk())

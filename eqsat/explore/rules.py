@@ -132,7 +132,7 @@ def activity(result: Result, by: str = "matches") -> Rows[Work]:
     saturations = _saturations(result)
     steps = range(1, max((len(each.iterations) for each in saturations), default=0) + 1)
     for saturated in saturations:
-        sizes.update({step: saturated.iterations[:step][-1].nodes for step in steps})
+        sizes.update({step: last.nodes for step in steps for last in saturated.iterations[:step][-1:]})
         for step, iteration in enumerate(saturated.iterations, 1):
             for rule, (count, time) in iteration.work.items():
                 matches[rule, step] += count

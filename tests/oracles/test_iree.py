@@ -16,13 +16,19 @@ TOSA = frozenset({"func", "tosa"})
 KINDS = [ops.Tile, ops.ShapeCast, ops.Transpose, ops.Slice, ops.Concat, ops.ConcatAll, ops.Reduce, ops.Dot]
 
 NORMAL = Premise("IREE flushes subnormals", lambda numbers, element: ~((numbers != 0) & (abs(numbers) < 2.0**-14)))
-SMALL = Premise("and subnormal results", lambda numbers, element: ~(np.isfinite(numbers) & (abs(numbers) > 2.0**14)))
 NOT_MINUS_ZERO = Premise("IREE clamps -0 at 0 to +0", lambda numbers, element: (numbers != 0) | ~np.signbit(numbers))
 
 
 def keeps(kind):
-    name = getattr(kind, "operation", "").partition(" ")[0]
-    return [NORMAL, *{"reciprocal": [SMALL], "clamp": [NOT_MINUS_ZERO]}.get(name, [])]
+    return [NORMAL, NOT_MINUS_ZERO] if getattr(kind, "operation", "").startswith("clamp") else [NORMAL]
+
+
+def without_subnormal_results(sample):
+    [expected] = sample.expected
+    if expected.data.dtype.kind != "f":
+        return sample
+    tiny = (expected.data != 0) & (abs(expected.data) < np.finfo(expected.data.dtype).tiny)
+    return sample._replace(expected=[expected._replace(poison=expected.poison | tiny)])
 
 
 def as_module(samples):
@@ -49,7 +55,7 @@ def disagreements(samples):
     compiled = compile_str(as_module(samples), target_backends=["llvm-cpu"], input_type="tosa", extra_args=flags)
     module = runtime.load_vm_flatbuffer(compiled, driver="local-sync")
     results = (module[f"f{at}"](*(np.array(x.data) for x in each.drawn)) for at, each in enumerate(samples))
-    pairs = zip(samples, (each.to_host().copy() for each in results), strict=True)
+    pairs = zip(map(without_subnormal_results, samples), (each.to_host().copy() for each in results), strict=True)
     return "\n".join(found for each, result in pairs if (found := each.disagreement([result])))
 
 

@@ -6,6 +6,7 @@ utilization reports, and then adjusted, as little as will do, to predict the bun
 """
 
 import argparse
+import functools
 from collections import Counter
 from pathlib import Path
 
@@ -54,11 +55,15 @@ def may_use(step, unit):
     return step.startswith(starts) and step != "scalar"
 
 
+@functools.cache
+def fused_body(text):
+    [unit] = compiled_units(eqsat.parse(text), Fusing(CHIPS[0]))
+    return unit.ops[0].blocks[0]
+
+
 def described(text, chip):
     """The kernel's steps and waits."""
-    target = Fusing(chip)
-    [unit] = compiled_units(eqsat.parse(text), target)
-    found = target.survey(unit.ops[0].blocks[0])
+    found = Fusing(chip).survey(fused_body(text))
     return Counter(found.total), found.waits
 
 

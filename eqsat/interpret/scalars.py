@@ -9,7 +9,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -180,7 +180,7 @@ def apply(operation: str, operands: list[Lanes], source: str, element: str) -> L
     name, modifiers = name_of(operation), modifiers_of(operation)
     if name == "select":
         condition, chosen, other = operands
-        picked = moved(partial(np.where, condition.data), chosen, other)
+        picked = moved(lambda a, b: np.asarray(np.where(condition.data, a, b)), chosen, other)
         return Lanes.of(picked.data, picked.poison | condition.poison)
     arrays = [operand.data for operand in operands]
     poison = reduce(operator.or_, (operand.poison for operand in operands))

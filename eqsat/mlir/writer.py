@@ -14,6 +14,7 @@ def write(program: Program) -> str:
     with parsed.module.context, parsed.ir.Location.unknown():
         writer = _Writer(parsed, program)
         writer.block(program.body, parsed.module.body)
+        writer.hoist_folded_constants()
         writer.finish()
         try:
             parsed.module.operation.verify()
@@ -29,6 +30,8 @@ class _Writer:
         self.blocks = builds.by_block(self.originals)
         self.values: dict[Value, Handle] = {}
         self.unused: list[Handle] = []
+        self.folded: list[tuple[Handle, Handle]] = []  # reused ops, with the constants that became their attributes
+        self.has_moved = False
         self.attributes: dict[str, Handle] = {}
         self.types: dict[Type | str, Handle] = {}
 
@@ -74,10 +77,9 @@ class _Writer:
         operands = handle.operands
         if handle != before:
             handle.move_before(before)
-            for slot in set(range(len(operands))) - set(slots):
-                constant = operands[slot].owner.operation
-                if constant.block == handle.block and handle.is_before_in_block(constant):
-                    constant.move_before(handle)
+            self.has_moved = True
+        if len(slots) < len(operands):
+            self.folded += [(handle, operands[slot]) for slot in range(len(operands)) if slot not in slots]
         for slot, value in zip(slots, op.operands, strict=True):
             operands[slot] = self.values[value]
         self.values.update(zip(op.results, handle.results, strict=True))
@@ -104,6 +106,15 @@ class _Writer:
             made.attributes["function_type"] = self.ir.TypeAttr.get(self.ir.FunctionType.get(inputs, outputs))
             made.attributes["sym_name"] = self.ir.StringAttr.get(op.kind.symbol)
         return made
+
+    def hoist_folded_constants(self) -> None:
+        """The program does not know these uses, so its order may have put one ahead of its constant."""
+        for user, operand in self.folded if self.has_moved else ():
+            constant = operand.owner.operation
+            while user.parent != constant.parent:
+                user = user.parent
+            if user.block == constant.block and user.is_before_in_block(constant):
+                constant.move_before(user)
 
     def finish(self) -> None:
         """Erases what the program dropped, except the constants that a reused op still takes."""

@@ -1,6 +1,7 @@
 """Files as people save them, and what must pass through untouched."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from programs import op_names
 import eqsat
 from eqsat.ir import Type, ops
 from eqsat.ir.elements import ELEMENTS, family, from_bits, width
+from eqsat.mlir import write
 from eqsat.mlir.literals import read_constant, spell_constant
 
 CLEAN = """func.func @f(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
@@ -116,3 +118,24 @@ def test_mosaic_without_jax_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "jaxlib.mlir", None)
     with pytest.raises(eqsat.EqsatError, match=r"need the extra `jax`"):
         eqsat.parse("func.func private @f(memref<8xf32, #tpu.memory_space<vmem>>)")
+
+
+def test_ops_that_move_take_their_index_constants_along():
+    program = eqsat.parse("""
+      func.func @f(%m: memref<4xi32>, %p: i1, %x: i32) -> (i32, i32, i32, index) {
+        %sum = arith.addi %x, %x : i32
+        %c1 = arith.constant 1 : index
+        %c2 = arith.constant 2 : index
+        %first = memref.load %m[%c1] : memref<4xi32>
+        %second = scf.if %p -> i32 {
+          %inner = memref.load %m[%c2] : memref<4xi32>
+          scf.yield %inner : i32
+        } else { scf.yield %x : i32 }
+        return %sum, %first, %second, %c1 : i32, i32, i32, index
+      }""")
+    function = program.functions["f"]
+    total, one, _, first, second, end = function.blocks[0].ops
+    body = replace(function.blocks[0], ops=(first, second, total, one, end))
+    moved = replace(program, body=replace(program.body, ops=(replace(function, regions=((body,),)),)))
+    results = eqsat.evaluate(write(moved), np.int32([5, 6, 7, 8]), True, 10)
+    assert [int(each) for each in results] == [20, 6, 7, 1]

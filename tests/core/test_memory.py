@@ -91,3 +91,16 @@ def test_an_unknown_op_is_a_barrier():
     )
     names = ["vector.store", "dma.wait", "vector.load", "dma.start", "vector.store"]
     assert op_names(eqsat.optimize(source).mlir) == names
+
+
+def test_a_masked_tail_may_reach_past_the_end():
+    store = "vector.maskedstore %a[%c6], {}, %x : memref<8xi32>, vector<4xi1>, vector<4xi32>"
+    head = [
+        "%c6 = arith.addi %c2, %c4 : index",
+        "%two = arith.constant dense<[true, true, false, false]> : vector<4xi1>",
+    ]
+    assert op_names(optimized(kernel(*head, store.format("%two")))) == ["vector.maskedstore"]
+    undefined = kernel(
+        "%c6 = arith.constant 6 : index", "%all = arith.constant dense<true> : vector<4xi1>", store.format("%all")
+    )
+    assert op_names(eqsat.optimize(undefined).mlir) == ["vector.maskedstore"]

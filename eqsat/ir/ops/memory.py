@@ -69,6 +69,7 @@ class Access(Kind, abstract=True):
         require(value.size == math.prod(self.sizes), "the value fills the window")
         for scale, offset, stride, size, extent in zip(*window, buffer.shape, strict=True):
             inside = scale != 0 or (offset >= 0 and (extent < 0 or offset + (size - 1) * stride < extent))
+            inside |= isinstance(self, MaskedLoad | MaskedStore)  # lanes that are off may lie anywhere
             require(inside and stride >= 0 and size > 0, "the window is out of bounds")
 
 

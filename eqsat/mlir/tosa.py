@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from eqsat.ir import Form, Kind, Shape, Type, ops
-from eqsat.ir.elements import family, width
+from eqsat.ir.elements import family, from_bits, width
 from eqsat.ir.extents import remaining_extent
 from eqsat.ir.operations import modifiers_of, name_of
 from eqsat.mlir.arith import read_literal
@@ -237,6 +237,9 @@ def _spell_elementwise(form: Form, operation: str) -> Recipe | None:
     if operation == _cast(form.operands[0].element, element):
         return one_op("tosa.cast", form) if _is_in_a_profile(form.operands[0].element, element) else None
     if name_of(operation) == "clamp" and element != "i1":
+        least, most = (from_bits(int(bits), element) for bits in modifiers[:2])
+        if not least <= most:
+            return None
         low, high = (f"{spell_bits(int(bits), element)} : {element}" for bits in modifiers[:2])
         mode = {"nan_mode": _IGNORE_NAN} if modifiers[2:] else {}
         return one_op("tosa.clamp", form, min_val=low, max_val=high, **mode)

@@ -106,7 +106,7 @@ def split(problem: Problem, certain: set[int]) -> list[Problem]:
     parts: dict[int, dict[int, list[Choice]]] = {}
     for vertex, part in part_of.items():
         parts.setdefault(part, {})[vertex] = [
-            choice._replace(children=tuple([child for child in choice.children if part_of[child] == part]))
+            Choice(tuple([child for child in choice.children if part_of[child] == part]), *choice[1:])
             for choice in problem.choices[vertex]
         ]
     return [Problem(part, tuple(filter(certain.__contains__, part)), problem.blocks) for part in parts.values()]

@@ -19,9 +19,7 @@ class Frozen:
         self.codec, self.numbering = codec, numbering
         self.tables = codec.graph.freeze().functions
         self.links = {row.output: row.inputs for row in self.rows(schema.Link)}
-        numbered = {codec.graph.value_to_i64(row.inputs[0]): row.output for row in self.tables["Numbered"].rows}
         self.numbers: dict[bindings.Value, int] = {}
-        self.classes = [self.number(numbered[number]) for number in range(len(numbering.types))]
         self._kinds: dict[tuple[object, ...], Kind] = {}
 
     def rows(self, kind: type[Kind]) -> list[bindings.FrozenRow]:
@@ -56,6 +54,8 @@ class Frozen:
         return tuple(found)
 
     def snapshot(self) -> Snapshot:
+        numbered = {self.codec.graph.value_to_i64(row.inputs[0]): row.output for row in self.tables["Numbered"].rows}
+        classes = [self.number(numbered[number]) for number in range(len(self.numbering.types))]
         found = self.nodes(kind for kind in schema.tabled_kinds() if kind not in (schema.Link, schema.End))
         nodes: list[list[Node]] = [[] for _ in self.numbers]
         for eclass, node in found:
@@ -68,4 +68,4 @@ class Frozen:
             if key not in decoded:
                 decoded[key] = self.codec.decode_type(columns)
             types[self.numbers[value]] = decoded[key]
-        return Snapshot(nodes, types, [scope.renumbered(self.classes) for scope in self.numbering.scopes], self.classes)
+        return Snapshot(nodes, types, [scope.renumbered(classes) for scope in self.numbering.scopes], classes)

@@ -52,12 +52,10 @@ class Numbering:
             placed.append(self._op(op, scope, state))
             state = placed[-1].eclass if op.kind.memory == "write" else state
             used.update(dict.fromkeys(placed[-1].node.operands, -1))
-            for body in placed[-1].bodies:
-                used.update(self._scopes[body].captures)
-            # What one block of a region takes from another does not come from outside the op.
-            inner = set(placed[-1].bodies)
-            for number in [n for body in inner for n in self._scopes[body].captures if self._homes.get(n) in inner]:
-                used.pop(number, None)
+            bodies = placed[-1].bodies
+            for body in bodies:
+                # What one block of a region takes from another does not come from outside the op.
+                used |= {number: -1 for number in self._scopes[body].captures if self._homes.get(number) not in bodies}
         captures = {number: -1 for number in used if self._homes.get(number) != scope}
         self._scopes[scope] = Scope(block, parent, start, is_open, entry, state, arguments, tuple(placed), captures)
         return scope

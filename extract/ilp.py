@@ -15,6 +15,7 @@ _GAP = 0.002
 _ROUNDS = 3  # of cutting cycles; most cycles never turn up, so they are cut only when they do
 _WHOLE = 60  # choices; a problem this small is branched on whole
 _MAX_CORE = 600
+_WEAK = 0.8  # a relaxation below this share of the cost is no guide to a large problem
 # Budgets are in work, not seconds, so that results repeat. Our own search does the job of HiGHS's heuristics.
 _OPTIONS = {
     "output_flag": False,
@@ -43,7 +44,7 @@ def improve(problem: Problem, start: Selection | None, deadline: float = float("
         return start
     rounded = _nearest(problem, shares)
     best = _better(problem, start, rounded)
-    if is_good(best):
+    if is_good(best) or (problem.size > _MAX_CORE and best is not None and bound < _WEAK * problem.cost(best)):
         return best
     core = problem
     if problem.size > _WHOLE:

@@ -1,5 +1,6 @@
 """Kinds and types to egglog's columns, and its rows back."""
 
+import functools
 import re
 from collections.abc import Hashable
 from typing import Any
@@ -21,6 +22,15 @@ class Codec:
         self._numbers: dict[Hashable, int] = {}
         self._objects: list[Any] = []
         self._decoded: dict[str, dict[bindings.Value, Any]] = {"i64": {}, "String": {}, "Ints": {}, "Interned": {}}
+
+    @functools.cached_property
+    def tables(self) -> dict[str, bindings.FrozenFunction]:
+        """One reading of the e-graph, which serves until `run` changes it."""
+        return self.graph.freeze().functions
+
+    def run(self, commands: str) -> list[Any]:
+        self.__dict__.pop("tables", None)
+        return self.graph.parse_and_run_program(commands)
 
     def intern(self, thing: Hashable) -> int:
         if thing not in self._numbers:

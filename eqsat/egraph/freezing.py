@@ -17,7 +17,7 @@ class Frozen:
 
     def __init__(self, codec: Codec, numbering: Numbering) -> None:
         self.codec, self.numbering = codec, numbering
-        self.tables = codec.graph.freeze().functions
+        self.tables = codec.tables
         self.links = {row.output: row.inputs for row in self.rows(schema.Link)}
         self.numbers: dict[bindings.Value, int] = {}
         self._kinds: dict[tuple[object, ...], Kind] = {}

@@ -39,7 +39,7 @@ class Graph:
         load(self._numbering, self._codec)
 
     def _run(self, commands: str) -> list[Any]:
-        return self._egglog.parse_and_run_program(commands)
+        return self._codec.run(commands)
 
     def add(self, ruleset: str, rewrites: Iterable[tuple[Rule, Rewrite]], match_limit: int) -> None:
         """A rule with more matches than the limit sits out some iterations, so that it cannot starve the others."""
@@ -47,7 +47,7 @@ class Graph:
         self._waiting[ruleset] = [(rule, rewrite, needs(rewrite)) for rule, rewrite in rewrites]
 
     def sizes(self) -> dict[type[Kind], int]:
-        counts = dict(self._run("(print-size)")[0].sizes)
+        counts = dict(self._egglog.parse_and_run_program("(print-size)")[0].sizes)
         return {kind: counts[schema.table(kind)] for kind in schema.tabled_kinds()}
 
     def step(self, ruleset: str, folder: Folder) -> tuple[bool, dict[str, tuple[int, float]]]:
@@ -121,12 +121,14 @@ class Graph:
 
     def _answer_requests(self, folder: Folder) -> bool:
         frozen = Frozen(self._codec, self._numbering)
-        constants = {eclass: node.kind for eclass, node in frozen.nodes((ops.Poison, ops.Dense, ops.Constant))}
+        known = {row.inputs[0] for row in frozen.tables["known"].rows}
+        requests = (row.inputs for row in frozen.tables["wanted"].rows)
         wanted = {
-            (frozen.number(row.inputs[0]), self._codec.decode("String", row.inputs[1]))
-            for row in frozen.tables["wanted"].rows
+            (frozen.number(value), self._codec.decode("String", name)) for value, name in requests if value not in known
         }
-        wanted = {(eclass, name) for eclass, name in wanted if eclass not in constants}
+        if not wanted:
+            return False
+        constants = {eclass: node.kind for eclass, node in frozen.nodes((ops.Poison, ops.Dense, ops.Constant))}
         answers = []
         for eclass, node in frozen.nodes(KINDS[name] for name in sorted({name for _, name in wanted})):
             operands = [each for each in map(constants.get, node.operands) if isinstance(each, ops.Source)]

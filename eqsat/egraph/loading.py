@@ -57,7 +57,7 @@ def _run(codec: Codec, rows: dict[tuple[str, tuple[str, ...]], list[list[Cell]]]
             commands.append(f'{_loader(name, sorts)} (input {name}-rows "{quoted}")')
         sets = " ".join(f"(set (vector {number}) {literal(vector)})" for vector, number in vectors.items())
         commands.append(f"(ruleset vectors) (rule () ({sets}) :ruleset vectors) (run vectors 1) (run load 1)")
-        codec.graph.parse_and_run_program("\n".join(commands))
+        codec.run("\n".join(commands))
 
 
 def _loader(name: str, sorts: tuple[str, ...]) -> str:

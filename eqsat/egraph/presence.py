@@ -63,10 +63,6 @@ class Presence:
         self._rows: dict[Label, list[list[bindings.Value]]] = {}
         self._columns: dict[tuple[Label, int], set[bindings.Value]] = {}
 
-    @functools.cached_property
-    def _tables(self) -> dict[str, bindings.FrozenFunction]:
-        return self._codec.graph.freeze().functions
-
     def has(self, link: Link) -> bool:
         if link.child is None:
             return bool(self.rows(link.parent))
@@ -87,6 +83,6 @@ class Presence:
                 wanted = {each for each in {row[column] for row in rows} if self._codec.decode("String", each) == text}
                 self._rows[label] = [row for row in rows if row[column] in wanted] if wanted else []
             else:
-                frozen = self._tables[label.table].rows
+                frozen = self._codec.tables[label.table].rows
                 self._rows[label] = [[*row.inputs, row.output] for row in frozen if not row.subsumed]
         return self._rows[label]

@@ -13,8 +13,8 @@ from eqsat.extract.problem import Choice, Problem, is_valid
 from eqsat.extract.solver import solve
 
 ILP_SECONDS = 10
-GREEDY_SECONDS = 30
-PER_FAMILY = 3
+GREEDY_SECONDS = 10
+PER_FAMILY = 2
 MAX_BYTES = 4_000_000
 
 

@@ -10,6 +10,9 @@ from eqsat.rulesets.shapes import is_fixed
 
 shuffles = RuleSet("shuffles", dialects=["vector"])
 
+# Some rules make many masks for one value, and egglog takes time for a mask by the square of its length.
+_SHORT = 32
+
 
 def lanes(x: Value) -> Int:
     return (x.shape + [1])[0]
@@ -73,7 +76,7 @@ def shuffle_of_shuffle_and_source(a: Value, b: Value, c: Value, inner: Ints, out
             ((plain, picked), of(plain, start) + table),
         ):
             yield rewrite(shuffle(*operands, outer), to=shuffle(a, second, _through(rows, outer))).when(
-                has_rows=a.rank > 0
+                useful_short=outer.length <= _SHORT, has_rows=a.rank > 0
             )
 
 
@@ -95,7 +98,8 @@ def shuffle_forgets_unused_operand(a: Value, b: Value, mask: Ints) -> Iterator[R
     yield rewrite(lhs, to=shuffle(b, b, mask.map(lambda lane: maximum(lane - count, -1)))).when(
         only_second=mask.all(lambda lane: (lane < 0) | (lane >= count))
     )
-    yield rewrite(shuffle(a, a, mask), to=shuffle(a, a, mask.map(lambda lane: where(lane < count, lane, lane - count))))
+    wrapped = mask.map(lambda lane: where(lane < count, lane, lane - count))
+    yield rewrite(shuffle(a, a, mask), to=shuffle(a, a, wrapped)).when(useful_short=mask.length <= _SHORT)
 
 
 @shuffles.rule

@@ -109,3 +109,14 @@ def test_nesting_up_to_the_limit_works():
 def test_nesting_past_the_limit_is_refused():
     with pytest.raises(eqsat.EqsatError, match=r"<input>:101:\d+: nested more than 100 deep"):
         eqsat.parse(nested(50_000))
+
+
+def test_wide_shuffles_compose_without_making_many_masks():
+    type, draw = "vector<256xi32>", np.random.default_rng(0)
+    steps = (
+        f"%v{i + 1} = vector.shuffle %v{i}, %v{i} {draw.integers(0, 512, 256).tolist()} : {type}, {type}"
+        for i in range(4)
+    )
+    source = f"func.func @f(%v0: {type}) -> {type} {{ {' '.join(steps)} return %v4 : {type} }}"
+    assert eqsat.saturate(source, limits=eqsat.Limits(nodes=50)).stop_reason == "saturated"
+    assert op_names(optimized(source)) == ["vector.shuffle"]

@@ -47,7 +47,9 @@ class Graph:
         self._waiting[ruleset] = [(rule, rewrite, needs(rewrite)) for rule, rewrite in rewrites]
 
     def sizes(self) -> dict[type[Kind], int]:
-        counts = dict(self._egglog.parse_and_run_program("(print-size)")[0].sizes)
+        [printed] = self._egglog.parse_and_run_program("(print-size)")
+        assert isinstance(printed, bindings.PrintAllFunctionsSize)
+        counts = dict(printed.sizes)
         return {kind: counts[schema.table(kind)] for kind in schema.tabled_kinds()}
 
     def step(self, ruleset: str, folder: Folder) -> tuple[bool, dict[str, tuple[int, float]]]:

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import eqsat
-from eqsat import pieces
 from eqsat.checking.programs import FLAVOURS
 from eqsat.checking.soaking import Fault, Pass, Soak
 from eqsat.egraph.rules import NUMERICS
 from eqsat.extract.targets import TARGETS
+from eqsat.pipeline import pieces
 
 BATCH = 500  # programs in one function
 TPUS = [name for name in TARGETS if name != "generic"]

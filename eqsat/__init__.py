@@ -3,21 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from eqsat.batch import optimize_many
-from eqsat.egraph.saturation import Limits
-from eqsat.evaluation import evaluate
-from eqsat.ir import EqsatError, Program
-from eqsat.optimizer import Saturation, optimize, saturate
-from eqsat.result import Assumption, Result
-from eqsat.rulesets import default_rules
-from eqsat.sources import parse
+from eqsat.showing import Showable, Shown
 
 if TYPE_CHECKING:
     from eqsat import dsl, explore, pallas
+    from eqsat.api.batch import optimize_many
+    from eqsat.api.blockifying import blockify
+    from eqsat.api.evaluation import evaluate
+    from eqsat.api.optimizing import Saturation, optimize, saturate
+    from eqsat.api.result import Result
     from eqsat.checking.cases import CounterExample
     from eqsat.checking.results import CheckReport
     from eqsat.checking.rules import RuleReport, check_rule
-    from eqsat.lifting import Launch, blockify
+    from eqsat.egraph.saturation import Limits
+    from eqsat.ir import EqsatError, Program
+    from eqsat.lifting import Launch
+    from eqsat.pipeline.outcome import Assumption
+    from eqsat.pipeline.sources import parse
+    from eqsat.rulesets import default_rules
     from eqsat.tracing import trace
 
 __all__ = [
@@ -45,16 +48,37 @@ __all__ = [
     "trace",
 ]
 
-# Imported on first use, so that `eqsat opt` starts quickly.
+# Imported on first use, so that the command starts quickly, and is ready for Ctrl-C before anything slow.
 _HOMES = {
+    "Assumption": "pipeline.outcome",
     "CheckReport": "checking.results",
     "CounterExample": "checking.cases",
-    "RuleReport": "checking.rules",
-    "check_rule": "checking.rules",
+    "EqsatError": "ir",
     "Launch": "lifting",
-    "blockify": "lifting",
+    "Limits": "egraph.saturation",
+    "Program": "ir",
+    "Result": "api.result",
+    "RuleReport": "checking.rules",
+    "Saturation": "api.optimizing",
+    "blockify": "api.blockifying",
+    "check_rule": "checking.rules",
+    "default_rules": "rulesets",
+    "evaluate": "api.evaluation",
+    "optimize": "api.optimizing",
+    "optimize_many": "api.batch",
+    "parse": "pipeline.sources",
+    "saturate": "api.optimizing",
     "trace": "tracing",
 }
+
+
+def _view_of(thing: object) -> Showable:
+    from eqsat.explore.displays import view_of
+
+    return view_of(thing)
+
+
+Shown._view_of = _view_of
 
 if not TYPE_CHECKING:
 

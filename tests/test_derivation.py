@@ -8,7 +8,7 @@ from eqsat.derivation import ONLY_CLEANED, derive
 
 
 def chains_of(result):
-    return [chain for _, chains in derive(result) for chain in chains]
+    return [chain for _, chains in derive(result._outcome) for chain in chains]
 
 
 def rules_of(result):

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 import eqsat
+from eqsat.cli.reference import as_markdown
 from eqsat.egraph.expressions import Ints
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
 from eqsat.egraph.terms import Value, transpose
-from eqsat.reference import as_markdown
 
 
 def test_the_reference_is_current():

@@ -16,8 +16,8 @@ from scipy.stats import spearmanr
 from variants import variants
 
 import eqsat
-from eqsat.costs import breakdown
 from eqsat.extract.tpu import CHIPS, Tpu
+from eqsat.pipeline.costs import breakdown
 
 
 def evaluate(chip, texts, paired):

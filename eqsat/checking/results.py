@@ -3,7 +3,6 @@
 import math
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,9 @@ from eqsat.checking.running import SILENT, NanBlindRunner, OutOfTime, Runner, Se
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import CannotRun, Lanes, Undefined
 from eqsat.ir import Block, Op, Program, Value, ops
-
-if TYPE_CHECKING:
-    from eqsat.result import Result, Round
+from eqsat.lifting.launch import Launch
+from eqsat.pipeline.optimizer import Outcome
+from eqsat.pipeline.outcome import Round
 
 _MOODS = ("tame", "biting", "distinct", "poison", "biting", "nonzero", "tame", "tame")
 MAX_ELEMENTS = 2**27  # of all the values in one function, which the interpreter keeps
@@ -48,17 +47,19 @@ class _Inconclusive(Exception):
     """This input shows nothing either way."""
 
 
-def check_result(result: "Result", *, seed: int = 0, seconds: float = 20) -> CheckReport:
-    """Compares each function that changed with the one read back from `result.mlir`, for up to `seconds` each."""
-    source = result._saturation.program
+def check_result(
+    outcome: Outcome, text: str, launch: Launch | None, unlifted: Program | None, *, seed: int, seconds: float
+) -> CheckReport:
+    """Compares each function that changed with the one read back from `text`, for up to `seconds` each."""
+    source = outcome.egraphs.program
     # Printing can drop operands of an op that we do not model, so both sides go through it.
-    before, after = mlir.read(mlir.write(source)), mlir.read(result.mlir)
+    before, after = mlir.read(mlir.write(source)), mlir.read(text)
     report = CheckReport()
-    if result.launch and result._unlifted:
+    if launch and unlifted:
         from eqsat.checking.launches import check_launches
 
-        check_launches(result._unlifted, source, result.launch, report, seed, seconds)
-    for old, new, *printed in zip(*(each.units() for each in (source, result.program, before, after)), strict=True):
+        check_launches(unlifted, source, launch, report, seed, seconds)
+    for old, new, *printed in zip(*(each.units() for each in (source, outcome.program, before, after)), strict=True):
         if old.ops == new.ops:
             continue
         if len(old.ops) != 1 or not isinstance(old.ops[0].kind, ops.Function):
@@ -66,7 +67,7 @@ def check_result(result: "Result", *, seed: int = 0, seconds: float = 20) -> Che
         else:
             if lost_a_stand_in(new, printed[1]):
                 printed = [old, new]
-            _FunctionCheck(result, before, after, old, printed).run(report, np.random.default_rng(seed), seconds)
+            _FunctionCheck(outcome, before, after, old, printed).run(report, np.random.default_rng(seed), seconds)
     return report
 
 
@@ -79,14 +80,14 @@ def elements_in(function: Op) -> int:
 
 
 class _FunctionCheck:
-    def __init__(self, result: "Result", before: Program, after: Program, unit: Block, printed: list[Block]) -> None:
-        self.saturation, self.before, self.after = result._saturation, before, after
+    def __init__(self, outcome: Outcome, before: Program, after: Program, unit: Block, printed: list[Block]) -> None:
+        self.egraphs, self.before, self.after = outcome.egraphs, before, after
         self.name, self.source = f"@{unit.name}", unit.ops[0]
         self.old, self.new = (each.ops[0] for each in printed)
-        own = {piece for each, cut in self.saturation._cuts if each.ops[0] is self.source for piece in cut}
-        self.histories = [rounds for rounds in result._histories if rounds[0].saturated.unit in own]
+        own = {piece for each, cut in self.egraphs.cuts if each.ops[0] is self.source for piece in cut}
+        self.histories = [rounds for rounds in outcome.histories if rounds[0].saturated.unit in own]
         used = {use.rule for rounds in self.histories for each in rounds for use in each.extracted.refinements}
-        self.premises = [premise for name in sorted(used) for premise in premises_of(self.saturation.rules[name])]
+        self.premises = [premise for name in sorted(used) for premise in premises_of(self.egraphs.rules[name])]
         self.standard = Standard(one_way=True, rounds=any(premise.rounds for premise in self.premises))
         self.stood_in: set[str] = set()
 
@@ -165,10 +166,10 @@ class _FunctionCheck:
             raise _Inconclusive("the results drift apart, though each rewrite is right up to rounding")
         return "no single rewrite is wrong on this input, so the fault may be in extraction or writing"
 
-    def _evaluate(self, round: "Round", drawn: list[Lanes], setting: Setting) -> Evaluation | None:
-        traced = self.saturation._retrace(round.saturated)
+    def _evaluate(self, round: Round, drawn: list[Lanes], setting: Setting) -> Evaluation | None:
+        traced = self.egraphs.retrace(round.saturated)
         function: Op = traced.unit.ops[0]
         try:
-            return Evaluation(traced.snapshot, self.saturation.rules, function, drawn, setting)
+            return Evaluation(traced.snapshot, self.egraphs.rules, function, drawn, setting)
         except Undefined:
             return None

@@ -17,9 +17,10 @@ from eqsat.checking.programs import Generator
 from eqsat.checking.running import SILENT, NanBlindRunner, Runner, lost_a_stand_in
 from eqsat.egraph.rules import RuleSet
 from eqsat.egraph.saturation import Limits
+from eqsat.extract.targets import target_named
 from eqsat.interpret import Lanes, Undefined
 from eqsat.ir import Block, Kind, Op, Value, ops
-from eqsat.optimizer import saturate
+from eqsat.pipeline.optimizer import saturate
 
 
 class Sample(NamedTuple):
@@ -112,8 +113,8 @@ class Soak:
 
     def _reason(self, text: str, made: Op, samples: Sequence[Sample], how: Pass) -> str:
         drawn = [lanes for each in samples for lanes in each.drawn]
-        saturation = saturate(text, rules=self.rules, numerics=how.numerics, limits=Limits(iterations=how.iterations))
-        [saturated], function = saturation._units, saturation.program.functions["main"]
+        saturation = saturate(mlir.read(text), self.rules, how.numerics, Limits(iterations=how.iterations))
+        [saturated], function = saturation.units, saturation.program.functions["main"]
         self.fired.update(rule for iteration in saturated.iterations for rule in iteration.work)
         evaluation = Evaluation(saturated.snapshot, self.rules, function, drawn)
         self.counts["nodes compared"] += evaluation.compared
@@ -121,9 +122,7 @@ class Soak:
         if evaluation.mismatches and samples[1:]:  # finding the rule takes minutes, so it waits for the bisection
             return f"two members of a class differ: {evaluation.mismatches[0]}"
         if evaluation.mismatches:
-            found = Evaluation(
-                saturation._retrace(saturated).snapshot, self.rules, function, drawn
-            ).first_false_firing()
+            found = Evaluation(saturation.retrace(saturated).snapshot, self.rules, function, drawn).first_false_firing()
             blame = f"; {found[0].rule} is at fault: {found[1]}" if found else ""
             return f"two members of a class differ: {evaluation.mismatches[0]}{blame}"
         expected, known = evaluation.outputs, _modelled_results(function)
@@ -134,10 +133,10 @@ class Soak:
                 if reason := comparison.first_difference([old], [new], Standard()):
                     return f"after writing and reading, {reason}"
         for target in how.targets:
-            result = saturation.extract(target)
+            result = saturation.extract(target_named(target))
             if result.cost_after > result.cost_before:
                 return f"for {target}, the cost rose from {result.cost_before} to {result.cost_after}"
-            output = mlir.read(result.mlir).functions["main"]
+            output = mlir.read(mlir.write(result.program)).functions["main"]
             if lost_a_stand_in(result.program.body, Block((), (output,))):
                 output = result.program.functions["main"]
                 self.counts["programs compared before writing"] += len(samples)

@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 import eqsat
 from eqsat.cli import files
-from eqsat.costs import breakdown
 from eqsat.extract.targets import TARGETS, target_named
+from eqsat.pipeline.costs import breakdown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

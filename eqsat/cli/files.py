@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from eqsat.ir import EqsatError
-from eqsat.sources import decode, read_text
+from eqsat.pipeline.sources import decode, read_text
 
 SEPARATOR = "// -----\n"
 _SLICE = 2**20  # characters that are encoded at a time, since weights can be hundreds of megabytes

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import eqsat
-from eqsat.batch import attempt, run_all
+from eqsat.api.batch import attempt, run_all
 from eqsat.cli import files, workers
 from eqsat.egraph.rules import NUMERICS
 from eqsat.extract.targets import TARGETS, target_named

@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if options.markdown:
-        from eqsat.reference import as_markdown
+        from eqsat.cli.reference import as_markdown
 
         print(as_markdown(default_rules()), end="")
         return 0

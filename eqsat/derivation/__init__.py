@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from eqsat.derivation.chains import Chains, Rewriting
 from eqsat.derivation.notation import call, op_name, short_type, value_names
@@ -13,9 +13,7 @@ from eqsat.egraph import schema
 from eqsat.egraph.rules import RuleSet
 from eqsat.egraph.snapshot import Placed
 from eqsat.ir import STATE, Type, Value
-
-if TYPE_CHECKING:
-    from eqsat.result import Result
+from eqsat.pipeline.optimizer import Outcome
 
 _MAX_OPS = 32  # in one term's text
 _MAX_WHOLE = 240  # characters; where a value's whole term is longer, a step shows only the part that it rewrites
@@ -45,22 +43,22 @@ class Chain(NamedTuple):
     is_fusion: bool  # whether it only does what the back end would do by itself
 
 
-def derive(result: "Result") -> list[tuple[str, list[Chain]]]:
+def derive(outcome: Outcome) -> list[tuple[str, list[Chain]]]:
     """Each function that changed, with its chains in program order. Saturates again, this time recording."""
-    saturation = result._saturation
-    names = functools.cache(lambda: value_names(saturation.program))
+    egraphs = outcome.egraphs
+    names = functools.cache(lambda: value_names(egraphs.program))
     functions: dict[str, list[Chain]] = {}
-    for rounds in result._histories:
+    for rounds in outcome.histories:
         for saturated, extracted in rounds:
             if extracted.chosen:
-                chains = Chains(saturation._retrace(saturated).snapshot)
+                chains = Chains(egraphs.retrace(saturated).snapshot)
                 chains.derive(extracted.chosen, saturated.snapshot)
-                functions.setdefault(saturated.unit.name, []).extend(_worded(chains, names(), saturation.rules))
+                functions.setdefault(saturated.unit.name, []).extend(_worded(chains, names(), egraphs.rules))
     return list(functions.items())
 
 
-def explain(result: "Result") -> str:
-    return as_text(derive(result))
+def explain(outcome: Outcome) -> str:
+    return as_text(derive(outcome))
 
 
 def as_text(functions: list[tuple[str, list[Chain]]]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from eqsat.egraph.expressions import Condition, Int
 from eqsat.egraph.terms import Operands, Value
 from eqsat.ir import EqsatError
-from eqsat.ir.shown import Shown
+from eqsat.showing import Shown
 
 NUMERICS = ("exact", "standard", "fast")
 

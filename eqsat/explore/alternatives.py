@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from eqsat import pieces
+from eqsat.api.optimizing import Saturation
+from eqsat.api.result import Result
 from eqsat.explore.diff import listing
-from eqsat.explore.subject import saturation_of
+from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import BLUE, GREEN, Cell, Folded, Rows, Table, amount, code, counted, note, title
 from eqsat.extract.problem import Choice, Problem, Selection, components
 from eqsat.extract.rebuild import rebuild
@@ -20,8 +21,9 @@ from eqsat.extract.target import Target
 from eqsat.extract.targets import TARGETS, target_named
 from eqsat.extract.tpu import Tpu
 from eqsat.ir import Block, EqsatError, Program
-from eqsat.optimizer import Saturation
-from eqsat.result import Result, Round
+from eqsat.pipeline import pieces
+from eqsat.pipeline.optimizer import EGraphs
+from eqsat.pipeline.outcome import Round
 
 _EFFORT = 12_000  # choices that the search may solve over, for each program that it is asked for
 _UNDER_MARGIN = "The result is not the first: a change must clear the target's margin, and each new op pays that too."
@@ -44,9 +46,9 @@ def best(result: Result, k: int = 5) -> Rows[Alternative]:
     """The `k` cheapest distinct programs found in the result's e-graphs. In a large one, some may be missed."""
     if k < 1:
         raise EqsatError("k must be at least 1")
-    saturation = saturation_of(result)
+    saturation = egraphs_of(result)
     variants = [_Variant(0, (), ())]
-    for rounds in result._histories[: len(saturation._units)]:
+    for rounds in result._histories[: len(saturation.units)]:
         # Two selections can print alike, as a fused op and its parts do, so some are kept in reserve.
         own = list(itertools.islice(_variants(result, rounds, k), 2 * k + 1))
         both = (_Variant(a.cost + b.cost, a.units + b.units, a.assuming + b.assuming) for a in variants for b in own)
@@ -82,9 +84,9 @@ def _census(text: str) -> Counter[str]:
     return Counter(re.findall(r'^\s*(?:%[^=]*= )?"?(\w+\.[\w.]+)', text, re.MULTILINE))
 
 
-def _assembled(saturation: Saturation, units: Iterable[Block]) -> Program:
+def _assembled(saturation: EGraphs, units: Iterable[Block]) -> Program:
     remaining, whole = iter(units), []
-    for unit, cut in saturation._cuts:
+    for unit, cut in saturation.cuts:
         done = list(itertools.islice(remaining, len(cut)))
         whole.append(done[0] if cut == [unit] else pieces.join(unit, cut, done))
     return saturation.program.with_units(whole)
@@ -92,7 +94,7 @@ def _assembled(saturation: Saturation, units: Iterable[Block]) -> Program:
 
 def _variants(result: Result, rounds: list[Round], k: int) -> Iterator[_Variant]:
     """What the optimizer chose, then the other programs of one e-graph."""
-    saturation, target = result._saturation, result._target
+    saturation, target = result._egraphs, result._target
 
     def finished(history: list[Round], earlier: Iterable[str] = ()) -> _Variant:
         rules = [*earlier, *(use.rule for each in history for use in each.extracted.refinements)]
@@ -103,7 +105,7 @@ def _variants(result: Result, rounds: list[Round], k: int) -> Iterator[_Variant]
         return tuple(rule for rule in rules if saturation.rules[rule].assumption)
 
     yield finished(rounds)
-    scoped = Scoped(rounds[0].saturated.snapshot, target, saturation._can_spell)
+    scoped = Scoped(rounds[0].saturated.snapshot, target, saturation.can_spell)
     for selection in _cheapest_first(scoped.problem, k):
         unit, refinements = rebuild(scoped, selection)
         yield _Variant(target.cost(unit), (unit,), assumed(use.rule for use in refinements))
@@ -157,7 +159,7 @@ def _regret(problem: Problem, vertex: int, selection: Selection) -> float:
 
 def chips(source: Saturation | Result, targets: Iterable[str | Target] | None = None) -> Rows[Result]:
     """One saturation, extracted for each target: by default, for each TPU."""
-    saturation = source._saturation if isinstance(source, Result) else source
+    saturation = Saturation(source._egraphs) if isinstance(source, Result) else source
     every_tpu = [each for each in TARGETS.values() if isinstance(each, Tpu)]
     chosen = every_tpu if targets is None else list(map(target_named, targets))
     results = [saturation.extract(target) for target in chosen]

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from dataclasses import replace
 
+from eqsat.api.result import Result
 from eqsat.derivation.chains import same_classes
 from eqsat.derivation.notation import short_type, value_names
 from eqsat.derivation.patterns import children_of
@@ -13,12 +14,12 @@ from eqsat.egraph.snapshot import Node, Snapshot
 from eqsat.explore.boxes import LEGEND, Box, Entry, drawing
 from eqsat.explore.displays import price_of
 from eqsat.explore.naming import class_names, input_names, members, node_text, sizes, useful_members
-from eqsat.explore.subject import saturation_of
+from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import Line, Slider, View, amount, counted, note, title
 from eqsat.extract.scoping import Scoped
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError, Value, ops
-from eqsat.result import Result, Round
+from eqsat.pipeline.outcome import Round
 
 _NAMED_RULES = 6  # in one iteration's caption
 
@@ -32,7 +33,7 @@ def egraph(
     """
     if min(values, nodes) < 1:
         raise EqsatError("`values` and `nodes` must be at least 1")
-    saturation = saturation_of(result)
+    saturation = egraphs_of(result)
     names = value_names(saturation.program)
     rounds = _rounds_with(result, names, function, focus)
     saturated = rounds[0].saturated
@@ -42,7 +43,7 @@ def egraph(
 
     snapshots: list[Snapshot] = []
     limits = replace(saturation.limits, iterations=len(saturated.iterations), seconds=None)
-    saturate_unit(saturated.unit, saturation._rewrites, fold, limits, watch=lambda at: snapshots.append(at.snapshot()))
+    saturate_unit(saturated.unit, saturation.rewrites, fold, limits, watch=lambda at: snapshots.append(at.snapshot()))
     captions, drawings = [], []
     for number, snapshot in enumerate(snapshots):
         boxes = scene.boxes(snapshot, snapshots[max(number - 1, 0)], shown, values, nodes)
@@ -58,7 +59,7 @@ def egraph(
         drawings.append(drawing(boxes))
 
     around = f", around {scene.names[centre[0]]}" if len(centre) == 1 else ""
-    others = len(saturation._units) - 1
+    others = len(saturation.units) - 1
     return View(
         title(f"E-graph of @{saturated.unit.name}{around}, with costs on {result._target.name}"),
         note(LEGEND),
@@ -70,7 +71,7 @@ def egraph(
 
 def _rounds_with(result: Result, names: dict[Value, str], function: str | None, focus: str | None) -> list[Round]:
     """The e-graph that was asked for, or else the one that gained most."""
-    histories = result._histories[: len(result._saturation._units)]
+    histories = result._histories[: len(result._egraphs.units)]
     functions = dict.fromkeys(rounds[0].saturated.unit.name for rounds in histories)
     if not histories:
         raise EqsatError("the program has no function with a body, so it has no e-graph")
@@ -103,7 +104,7 @@ class _Scene:
 
     def __init__(self, result: Result, first: Round, names: dict[Value, str]) -> None:
         self.final, self.target, self.value_names = first.saturated.snapshot, result._target, names
-        self.scoped = Scoped(self.final, self.target, result._saturation._can_spell)
+        self.scoped = Scoped(self.final, self.target, result._egraphs.can_spell)
         self.names, self.members = class_names(self.final, names), useful_members(self.final)
         self.forms = {(each.eclass, each.node): each.op.form for scope in self.final.scopes for each in scope.placed}
         self.written = set(self.forms) | {

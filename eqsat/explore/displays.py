@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from eqsat.api.optimizing import Saturation
+from eqsat.api.result import Result
 from eqsat.derivation import INCOMPLETE, ONLY_CLEANED, UNCHANGED, Chain, as_text, derive, fusions, justification
 from eqsat.egraph.rules import Rewrite, Rule, RuleSet
 from eqsat.explore.diff import Diff, listing
 from eqsat.explore.naming import sizes
 from eqsat.explore.pictures import clipped
-from eqsat.explore.subject import saturation_of
+from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import (
     BLUE,
     GREEN,
@@ -33,8 +35,6 @@ from eqsat.explore.view import (
 )
 from eqsat.extract.target import Target, Usage
 from eqsat.ir import Block, EqsatError, Program, ops
-from eqsat.optimizer import Saturation
-from eqsat.result import Result
 
 _MAX_ROWS = 20
 
@@ -82,7 +82,7 @@ def _saturation(saturation: Saturation) -> View:
             *(f"{size:,}" for size in sizes(each.snapshot)),
             f"{len({rule for iteration in each.iterations for rule in iteration.work})}",
         ]
-        for each in saturation._units
+        for each in saturation._egraphs.units
     ]
     return View(
         title(f"Saturation with {counted(len(saturation.rules), 'rule')}, {saturation.numerics} numerics"),
@@ -94,7 +94,7 @@ def _saturation(saturation: Saturation) -> View:
 def _result(result: Result) -> View:
     before, after, target = result.cost_before, result.cost_after, result._target
     gain = f"{1 - after / before:.1%} less" if after < before else "unchanged"
-    histories = result._histories[: len(result._saturation._units)]
+    histories = result._histories[: len(result._egraphs.units)]
     old = _total_use((rounds[0].extracted.priced_before for rounds in histories), target)
     new = _total_use((rounds[-1].extracted.priced_after for rounds in histories), target)
     longest = max((price_of({unit: use}, target) for unit, use in (old | new).items()), default=0) or 1
@@ -109,7 +109,7 @@ def _result(result: Result) -> View:
         Table(["unit", "use before", "use after"], rows),
         *(Line(text + f" ({uses} uses)" * (uses > 1), tint("210,153,34")) for text, uses in assumptions.items()),
         note("" if assumptions else "No assumption was used."),
-        Diff(listing(result._saturation.program), listing(result.program)) if after < before else note(""),
+        Diff(listing(result._egraphs.program), listing(result.program)) if after < before else note(""),
     )
 
 
@@ -182,8 +182,8 @@ class _Chain:
 
 def derivation(result: Result, *, chains: int = 8) -> Rows[Chain]:
     """The rules that led from the input to the result, with each term. After `chains`, the rest is folded."""
-    saturation_of(result)
-    functions = derive(result)
+    egraphs_of(result)
+    functions = derive(result._outcome)
     parts: list[Part] = [
         _Chain(function, chain) for function, found in functions for chain in found if not chain.is_fusion
     ]

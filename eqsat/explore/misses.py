@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import NamedTuple
 
+from eqsat.api.result import Result
 from eqsat.derivation.notation import call, op_name, short_type, value_names
 from eqsat.derivation.patterns import Pattern, children_of, patterns_of
 from eqsat.egraph import schema
@@ -17,11 +18,10 @@ from eqsat.egraph.terms import Value
 from eqsat.explore.displays import guard_text
 from eqsat.explore.naming import class_names, node_text, useful_members
 from eqsat.explore.rules import used_rules
-from eqsat.explore.subject import saturation_of
+from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import Line, Rows, View, code, counted, title
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError
-from eqsat.result import Result
 
 type Nodes = dict[int, tuple[int, Node]]  # what each term of a pattern matched, by its key
 
@@ -40,7 +40,7 @@ class Miss(NamedTuple):
 
 def why_not(result: Result, rule: Rule | str) -> Rows[Miss]:
     """Why `rule` had no part in the result. It may be a rule that the saturation did not have."""
-    saturation = saturation_of(result)
+    saturation = egraphs_of(result)
     if isinstance(rule, str):
         if rule not in {each.name for each in saturation.rules}:
             raise EqsatError(f"the saturation had no rule named {rule!r}")
@@ -79,14 +79,14 @@ def _misses(result: Result, saturated: Saturated, rule: Rule) -> Iterator[tuple[
     """Each rewrite's nearest match, with how far off it is. Guards are judged by egglog, one at a time."""
     probes = {rewrite: _probes(rewrite) for rewrite in rule.rewrites}
     graphs: list[Graph] = []
-    result._saturation._retrace(saturated, graphs.append)
+    result._egraphs.retrace(saturated, graphs.append)
     graphs[-1].add("probes", [(rule, probe) for each in probes.values() for probe in each.values()], 2**31)
     graphs[-1].step("probes", fold)
     snapshot = graphs[-1].snapshot()
     passed: dict[Rewrite, dict[tuple[tuple[int, Node], ...], None]] = {}
     for firing in snapshot.firings:
         passed.setdefault(firing.rewrite, {})[firing.matched] = None
-    names = class_names(snapshot, value_names(result._saturation.program))
+    names = class_names(snapshot, value_names(result._egraphs.program))
     for rewrite, tests in probes.items():
         matcher = _Matcher(rewrite, snapshot, names)
         failures = {

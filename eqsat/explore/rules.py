@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from eqsat.api.optimizing import optimize
+from eqsat.api.result import Result
 from eqsat.derivation import derive
 from eqsat.derivation.chains import Chains
 from eqsat.derivation.patterns import Equation, Pattern
 from eqsat.derivation.replay import Bindings, Replay, Term
 from eqsat.egraph.saturation import Saturated
 from eqsat.explore.pictures import FONT, Drawing, clipped, label
-from eqsat.explore.subject import saturation_of
+from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import BLUE, RED, Cell, Line, Rows, Table, amount, counted, note, title
 from eqsat.ir import EqsatError
-from eqsat.optimizer import optimize
-from eqsat.result import Result
 
 _MAX_RULES = 20  # rows of a table
 _MEASURES = {"matches": "Matches", "nodes": "Nodes added", "seconds": "Milliseconds"}
@@ -48,15 +48,15 @@ def _saturations(result: Result) -> list[Saturated]:
 
 
 def used_rules(result: Result) -> set[str]:
-    return {step.rule for _, chains in derive(result) for chain in chains for step in chain.steps}
+    return {step.rule for _, chains in derive(result._outcome) for chain in chains for step in chain.steps}
 
 
 def interactions(result: Result, *, arrows: int = 18) -> Rows[Enabling]:
     """Which rule enabled which. The picture has at most `arrows`: first those among the derivation's own rules."""
-    saturation = saturation_of(result)
+    saturation = egraphs_of(result)
     counts = Counter[tuple[str, str]]()
     for saturated in _saturations(result):
-        replay = Chains(saturation._retrace(saturated).snapshot).replay
+        replay = Chains(saturation.retrace(saturated).snapshot).replay
         for equation, bindings in replay.discoveries:
             enablers = {each.firing.rule for each in _enablers(replay, equation, bindings)}
             counts.update((enabler, equation.firing.rule) for enabler in sorted(enablers))
@@ -124,7 +124,7 @@ def _graph(rules: list[str], arrows: list[Enabling], counts: Counter[tuple[str, 
 
 def activity(result: Result, by: str = "matches") -> Rows[Work]:
     """Each rule's matches, growth and time. `by` picks the one shown for each iteration: matches, nodes or seconds."""
-    saturation = saturation_of(result)
+    saturation = egraphs_of(result)
     if by not in _MEASURES:
         raise EqsatError(f"unknown measure {by!r}; choose from {', '.join(_MEASURES)}")
     matches, nodes, sizes = Counter[tuple[str, int]](), Counter[tuple[str, int]](), Counter[int]()
@@ -137,7 +137,7 @@ def activity(result: Result, by: str = "matches") -> Rows[Work]:
             for rule, (count, time) in iteration.work.items():
                 matches[rule, step] += count
                 seconds[rule, step] = seconds.get((rule, step), 0) + time
-        traced = saturation._retrace(saturated).snapshot
+        traced = saturation.retrace(saturated).snapshot
         known = {node for _, node in traced.written}
         for firing in traced.firings:
             made = {node for _, node in firing.made} - known
@@ -173,7 +173,7 @@ def activity(result: Result, by: str = "matches") -> Rows[Work]:
 
 def ablation(result: Result, leave_out: Iterable[str] | None = None) -> Rows[Loss]:
     """Optimizes again without each rule or family in turn; by default, each rule that matched at all."""
-    saturation = saturation_of(result)
+    saturation = egraphs_of(result)
     if leave_out is None:
         # A fusion only says what the back end does anyway, so without it the costs would just be wrong.
         matched = {rule for each in _saturations(result) for iteration in each.iterations for rule in iteration.work}

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from eqsat.ir import ops
 from eqsat.ir.errors import IllTyped
 from eqsat.ir.kind import Form, Kind
-from eqsat.ir.shown import Shown
 from eqsat.ir.types import Type
+from eqsat.showing import Shown
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from eqsat import mlir
 from eqsat.egraph.rules import Rule
@@ -15,12 +15,17 @@ from eqsat.lifting.loading import Kernel
 from eqsat.lifting.pushing import Pushed
 from eqsat.lifting.rebuilding import rebuild
 from eqsat.mlir.signatures import spelled_ops, with_grid_arguments
-from eqsat.optimizer import optimize
-from eqsat.result import Result
-from eqsat.sources import Source, parse
+from eqsat.pipeline.optimizer import Outcome, optimize
+from eqsat.pipeline.sources import Source, parse
 
 MAX_AUTO_LANES = 1024
 _WORTHWHILE = 0.05  # the share of the cost per program that more lanes must save
+
+
+class Blockified(NamedTuple):
+    outcome: Outcome
+    launch: Launch | None = None
+    unlifted: Program | None = None  # what the kernels were made from, if they changed
 
 
 def blockify(
@@ -31,26 +36,21 @@ def blockify(
     *,
     rules: Iterable[Rule] | None = None,
     limits: Limits | None = None,
-) -> Result:
-    """Makes each Triton kernel run `n` programs as one, then optimizes it. `result.launch` says how to launch it.
-
-    `n` is a power of two, or "auto" for the one with the least cost for each original program.
-    """
+) -> Blockified:
     if n != "auto" and not (type(n) is int and 0 < n <= ops.MAX_TRITON_ELEMENTS and n.bit_count() == 1):
         raise EqsatError(f"cannot blockify by {n!r}: Triton's tensors need a power of two up to 2**20; or say auto")
     started, program = time.monotonic(), parse(source)
     if not program.body.ops:  # as before the first `// -----` of a test file
-        return optimize(program, target, numerics, rules=rules, limits=limits)
+        return Blockified(optimize(program, target, numerics, rules=rules, limits=limits))
     if "tt" not in program.dialects:
         raise EqsatError("only Triton kernels can be blockified, and this program has no tt.func")
     most = Kernels(program, 2).most_lanes if n in (1, "auto") else 0  # what is no kernel is an error at any n
     chosen_rules = None if rules is None else list(rules)
 
-    def optimized(lanes: int) -> Result:
+    def optimized(lanes: int) -> Blockified:
         lifted = program if lanes == 1 else Kernels(program, lanes).lifted()
-        result = optimize(lifted, target, numerics, rules=chosen_rules, limits=_remaining(limits, started))
-        result.launch, result._unlifted = Launch(lanes), None if lanes == 1 else program
-        return result
+        outcome = optimize(lifted, target, numerics, rules=chosen_rules, limits=_remaining(limits, started))
+        return Blockified(outcome, Launch(lanes), None if lanes == 1 else program)
 
     return _cheapest(optimized, most) if n == "auto" else optimized(n)
 
@@ -61,19 +61,18 @@ def _remaining(limits: Limits | None, started: float) -> Limits | None:
     return replace(limits, seconds=max(started + limits.seconds - time.monotonic(), 0))
 
 
-def _cheapest(optimized: Callable[[int], Result], most: int) -> Result:
+def _cheapest(optimized: Callable[[int], Blockified], most: int) -> Blockified:
     """Doubles the lanes for as long as that pays. The first doubling need not, since it brings in all the masks."""
     costs: dict[int, float] = {}
-    results: dict[int, Result] = {}
+    results: dict[int, Blockified] = {}
     for lanes in (2**power for power in range(min(most, MAX_AUTO_LANES).bit_length())):
         results[lanes] = optimized(lanes)
-        costs[lanes] = results[lanes].cost_after / lanes
-        is_late = results[lanes].stop_reason == "time-limit"
+        costs[lanes] = results[lanes].outcome.cost_after / lanes
+        is_late = results[lanes].outcome.stop_reason == "time-limit"
         if is_late or (lanes > 2 and costs[lanes] >= costs[lanes // 2] * (1 - _WORTHWHILE)):
             break
     best = next(results[lanes] for lanes, cost in costs.items() if cost * (1 - _WORTHWHILE) <= min(costs.values()))
-    best.stop_reason = "time-limit" if is_late else best.stop_reason
-    return best
+    return best._replace(outcome=best.outcome._replace(stop_reason="time-limit")) if is_late else best
 
 
 class Kernels:

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from eqsat.api.optimizing import Saturation, saturate
+from eqsat.api.result import Result
 from eqsat.egraph.rules import check_numerics
 from eqsat.egraph.saturation import Limits
 from eqsat.extract.target import Target
 from eqsat.extract.targets import TARGETS, target_named
 from eqsat.extract.tpu import Tpu
 from eqsat.ir import EqsatError
-from eqsat.optimizer import Saturation, saturate
-from eqsat.result import Result
 
 if TYPE_CHECKING:
     from eqsat.pallas.jax_internals import Kernel

@@ -70,7 +70,7 @@ def test_a_failed_check_names_the_rule_and_writes_nothing(tmp_path, capsys, monk
       return %1 : f32
     }""")
     output.write_text("as it was")
-    monkeypatch.setattr("eqsat.optimizer.default_rules", lambda: RuleSet.of([false["add_positive_zero"]]))
+    monkeypatch.setattr("eqsat.pipeline.optimizer.default_rules", lambda: RuleSet.of([false["add_positive_zero"]]))
     assert main(["opt", str(source), "--check", "-o", str(output)]) == 1
     assert "the first rule at fault is add_positive_zero" in capsys.readouterr().err
     assert output.read_text() == "as it was"

@@ -4,8 +4,9 @@ import pytest
 from checking.false_rules import false
 
 import eqsat
-from eqsat import dsl, pieces
+from eqsat import dsl
 from eqsat.dsl import Ints, Premise, RuleSet, Value, apply, refine, rewrite
+from eqsat.pipeline import pieces
 
 ADD_ZERO = """func.func @f(%x: vector<4x8xf32>) -> vector<4x8xf32> {
   %zero = arith.constant dense<0.0> : vector<4x8xf32>

@@ -14,7 +14,7 @@ def saturated(text, monkeypatch):
     declared, compile_rewrite = [], graph.compile_rewrite
     with monkeypatch.context() as patch:
         patch.setattr(graph, "compile_rewrite", lambda *rule: declared.append(rule) or compile_rewrite(*rule))
-        [unit] = eqsat.saturate(text)._units
+        [unit] = eqsat.saturate(text)._egraphs.units
     return [iteration.nodes for iteration in unit.iterations], len(declared)
 
 
@@ -39,7 +39,7 @@ LAYER = """func.func @{name}(%x: tensor<8x16xf32>) -> tensor<8x16xf32> {{
 def test_layers_that_differ_only_in_their_weights_share_one_saturation():
     layers = [LAYER.format(name=name, operation=op) for name, op in (("a", "add"), ("b", "add"), ("c", "sub"))]
     result = eqsat.optimize("\n".join(layers))
-    a, b, c = result._saturation._units
+    a, b, c = result._egraphs.units
     assert a.iterations is b.iterations is not c.iterations
     assert result.mlir.splitlines()[1:-1] == [
         line for layer in layers for line in eqsat.optimize(layer).mlir.splitlines()[1:-1]

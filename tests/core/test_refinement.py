@@ -55,7 +55,7 @@ def test_two_values_that_refine_to_one_stay_apart():
         rules=rules,
         numerics="fast",
     )
-    [unit] = saturation._units
+    [unit] = saturation._egraphs.units
     body = unit.snapshot.scopes[1]
     assert len({*body.arguments, *body.placed[-1].node.operands}) == 3
     assert len(saturation.extract().assumptions) == 2

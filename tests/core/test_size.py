@@ -5,7 +5,7 @@ import pytest
 from programs import op_names, optimized
 
 import eqsat
-from eqsat import pieces
+from eqsat.pipeline import pieces
 
 V = "vector<2x3xi32>"
 FLIPS = f"""  %t{{0}} = vector.transpose %v{{0}}, [1, 0] : {V} to vector<3x2xi32>
@@ -47,7 +47,7 @@ def test_pieces_join_to_an_equal_function():
       %v{{1}} = arith.maxsi %w{{0}}, %same{{0}} : {V}"""
     )
     source = chain(step, 12, head)
-    assert len(eqsat.saturate(source)._units) > 2
+    assert len(eqsat.saturate(source)._egraphs.units) > 2
     names = op_names(optimized(source))
     assert "vector.transpose" not in names
     assert names.count("arith.xori") == 1

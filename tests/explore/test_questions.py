@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import eqsat
-from eqsat import explore, pieces
+from eqsat import explore
 from eqsat.dsl import Ints, Rewrite, RuleSet, Value, apply, rewrite, shape_cast, transpose
+from eqsat.pipeline import pieces
 
 MATRIX = "tensor<4x8xf32>"
 
@@ -140,7 +141,10 @@ def test_best_lists_every_program_of_a_small_egraph_in_order():
 
 def test_chips_extracts_one_saturation_for_each(biased):
     view = explore.chips(biased, ["generic", "tpu-v5e"])
-    assert [each.cost_after for each in view] == [biased.cost_after, biased._saturation.extract("tpu-v5e").cost_after]
+    assert [each.cost_after for each in view] == [
+        biased.cost_after,
+        eqsat.Saturation(biased._egraphs).extract("tpu-v5e").cost_after,
+    ]
     assert any(line.split()[:3] == ["tosa.transpose", "2", "0"] for line in view.text().splitlines())
 
 
@@ -149,7 +153,7 @@ def test_views_span_the_pieces_of_a_large_function(monkeypatch):
     monkeypatch.setattr(pieces, "_PIECE", 4)
     program = eqsat.trace(lambda x: np.exp(np.exp(np.exp(np.exp(x.T.T)))).T.T + x + x, MATRIX)
     result = eqsat.optimize(program, rules=only("transposes_compose", "transpose_by_identity"))
-    assert len(result._saturation._units) > 1
+    assert len(result._egraphs.units) > 1
     assert explore.best(result, 2)[0].cost == pytest.approx(result.cost_after)
     assert "around %8" in explore.egraph(result, "%8").text()
     assert explore.derivation(result)[0].steps[-1].after == "%arg0"

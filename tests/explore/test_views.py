@@ -61,7 +61,7 @@ def test_a_result_shows_its_assumptions():
 
 def test_programs_saturations_and_rules_show_themselves(result):
     assert "tosa.tanh" in repr(result.program)
-    assert re.search(r"@traced +saturated +5 ", repr(result._saturation))
+    assert re.search(r"@traced +saturated +5 ", repr(eqsat.Saturation(result._egraphs)))
     assert "transpose(transpose(x, p), q)" in repr(eqsat.default_rules()["transposes_compose"])
     assert "Two permutations make one." in Page(eqsat.default_rules()._repr_html_()).words
 
@@ -130,7 +130,13 @@ def test_names_stay_text():
         rules=mine,
     )
     views = [explore.egraph, explore.interactions, explore.derivation, explore.activity, explore.ablation]
-    shown = [result._saturation, rule, mine, explore.why_not(result, rule), *(view(result) for view in views)]
+    shown = [
+        eqsat.Saturation(result._egraphs),
+        rule,
+        mine,
+        explore.why_not(result, rule),
+        *(view(result) for view in views),
+    ]
     for each in shown:
         page = Page(each._repr_html_())
         assert name in page.words + "".join(page.drawn(at) for at in range(len(page.pictures))), each
@@ -162,7 +168,7 @@ def test_vregs_count_padding_and_packing(shape, element, expected):
         (lambda result: explore.egraph(result, "%99"), "no value named '%99'"),
         (lambda result: explore.egraph(result, function="main"), "the program has: traced"),
         (lambda result: explore.egraph(result, values=0), "at least 1"),
-        (lambda result: explore.egraph(result._saturation), "takes a Result"),
+        (lambda result: explore.egraph(eqsat.Saturation(result._egraphs)), "takes a Result"),
         (lambda result: explore.activity(result, by="bytes"), "choose from matches"),
         (lambda result: explore.ablation(result, ["nothing"]), "no rule or family named 'nothing'"),
         (lambda result: explore.why_not(result, "nothing"), "no rule named 'nothing'"),

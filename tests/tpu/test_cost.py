@@ -4,13 +4,13 @@ import pytest
 from mosaic import CHIPS, buffer, kernel, module, reshape, select_head
 
 import eqsat
-from eqsat.costs import breakdown
 from eqsat.extract.targets import target_named
 from eqsat.extract.tpu import CHIPS as ENTRIES
 from eqsat.extract.tpu import constants
 from eqsat.extract.tpu.accesses import passes
 from eqsat.extract.tpu.tiles import vregs
 from eqsat.ir import Form, Type, ops
+from eqsat.pipeline.costs import breakdown
 
 
 def vector(element, *shape):

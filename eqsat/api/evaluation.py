@@ -7,7 +7,7 @@ from typing import Any
 from eqsat import interpret, mlir
 from eqsat.ir import EqsatError, ops
 from eqsat.ir.elements import Array
-from eqsat.sources import Source, parse
+from eqsat.pipeline.sources import Source, parse
 
 
 def evaluate(source: Source, *arrays: Any, function: str | None = None, grid: Sequence[int] = (1,)) -> list[Array]:

@@ -5,14 +5,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 
+from eqsat.api.optimizing import optimize
+from eqsat.api.result import Result
 from eqsat.egraph.rules import check_numerics
 from eqsat.egraph.saturation import Limits
 from eqsat.extract.target import Target
 from eqsat.extract.targets import target_named
 from eqsat.ir import EqsatError, Program
-from eqsat.optimizer import optimize
-from eqsat.result import Result
-from eqsat.sources import Source, parse, read_text
+from eqsat.pipeline.sources import Source, parse, read_text
 
 
 def optimize_many(

@@ -5,8 +5,9 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
-from eqsat import mlir, pieces
+from eqsat import mlir
 from eqsat.egraph.graph import Graph
 from eqsat.egraph.numbering import Numbering
 from eqsat.egraph.rules import NUMERICS, Rewrite, Rule, RuleSet, check_numerics
@@ -19,88 +20,108 @@ from eqsat.interpret.folding import fold
 from eqsat.ir import Block, Program, Type, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.elements import family
-from eqsat.ir.shown import Shown
-from eqsat.result import Result, Round
+from eqsat.pipeline import pieces
+from eqsat.pipeline.outcome import Assumption, Round
 from eqsat.rulesets import default_rules
-from eqsat.sources import Source, parse
 
 _MAX_ROUNDS = 6
 _LARGE = 2000  # nodes
 _FOLLOW_UP = 4  # iterations of a large e-graph's later rounds
 
 
-class Saturation(Shown):
-    """A program's e-graphs: one for each function, or for each piece of a large one. Make it with `saturate`."""
+class Outcome(NamedTuple):
+    """An optimized program, and the work that led to it."""
+
+    egraphs: "EGraphs"
+    target: Target
+    histories: list[list[Round]]  # one for each e-graph, then one for each function that was joined from pieces
+    program: Program
+    cost_before: float
+    cost_after: float
+    stop_reason: str
+
+    @property
+    def assumptions(self) -> list[Assumption]:
+        rules = self.egraphs.rules
+        return [
+            Assumption(use.rule, rules[use.rule].assumption, each.saturated.unit.name)
+            for rounds in self.histories
+            for each in rounds
+            for use in each.extracted.refinements
+            if rules[use.rule].assumption
+        ]
+
+
+class EGraphs:
+    """A program's e-graphs: one for each function, or for each piece of a large one."""
 
     def __init__(
         self, program: Program, rules: RuleSet, numerics: str, limits: Limits, target: Target | None = None
     ) -> None:
         check_numerics(numerics)
         self.program, self.rules, self.numerics, self.limits = program, rules, numerics, limits
-        self._rewrites: list[tuple[Rule, Rewrite]] = [
+        self.rewrites: list[tuple[Rule, Rewrite]] = [
             (rule, rewrite)
             for rule in rules
             if not rule.dialects or rule.dialects & program.dialects
             for rewrite in rule.rewrites
             if NUMERICS.index(rewrite.numerics) <= NUMERICS.index(numerics)
         ]
-        self._can_spell = mlir.speller(program.dialects)
+        self.can_spell = mlir.speller(program.dialects)
         deadline = _deadline(limits)
-        self._cuts = [(unit, pieces.cut(unit)) for unit in program.units()]
+        self.cuts = [(unit, pieces.cut(unit)) for unit in program.units()]
         twins = Twins(lambda unit, numbering: self._saturate(unit, deadline, numbering))
-        self._units = [
+        self.units = [
             untouched(piece) if target and _is_left_to(target, piece) else twins.saturate(piece)
-            for _, cut in self._cuts
+            for _, cut in self.cuts
             for piece in cut
         ]
 
     @property
     def stop_reason(self) -> str:
-        """Either "saturated", or the limit that stopped it: "iteration-limit", "node-limit" or "time-limit"."""
-        return _worst(each.stop_reason for each in self._units)
-
-    def extract(self, target: str | Target = "generic") -> Result:
-        """The cheapest program found for `target`. The time limit, if any, holds for each call anew."""
-        return self._extract(target_named(target), _deadline(self.limits))
+        return _worst(each.stop_reason for each in self.units)
 
     def _saturate(self, unit: Block, deadline: float, numbering: Numbering | None = None) -> Saturated:
-        return saturate_unit(unit, self._rewrites, fold, self.limits, deadline, numbering=numbering)
+        return saturate_unit(unit, self.rewrites, fold, self.limits, deadline, numbering=numbering)
 
-    def _retrace(self, saturated: Saturated, watch: Callable[[Graph], None] = lambda graph: None) -> Saturated:
+    def retrace(self, saturated: Saturated, watch: Callable[[Graph], None] = lambda graph: None) -> Saturated:
         """The same e-graph again, with every firing recorded. That is slow, so it waits until someone asks why."""
         limits = replace(self.limits, iterations=len(saturated.iterations), seconds=None)
-        return saturate_unit(saturated.unit, self._rewrites, fold, limits, trace=True, watch=watch)
+        return saturate_unit(saturated.unit, self.rewrites, fold, limits, trace=True, watch=watch)
 
-    def _extract(self, target: Target, deadline: float) -> Result:
-        histories = [self._rounds(saturated, target, deadline) for saturated in self._units]
+    def extract(self, target: Target, deadline: float | None = None) -> Outcome:
+        deadline = _deadline(self.limits) if deadline is None else deadline
+        histories = [self._rounds(saturated, target, deadline) for saturated in self.units]
         reasons = [each.saturated.stop_reason for rounds in histories for each in rounds]
         before = sum(rounds[0].extracted.cost_before for rounds in histories)
         after = sum(min(each.extracted.cost_after for each in rounds) for rounds in histories)
         optimized = iter([rounds[-1].extracted.unit for rounds in histories])
         units = []
-        for unit, cut in self._cuts:
+        for unit, cut in self.cuts:
             done = list(itertools.islice(optimized, len(cut)))
             joined = done[0] if cut == [unit] else unit if done == cut else pieces.join(unit, cut, done)
             if cut != [unit] and not target.cleans_up:
                 # Pieces cannot see each other's repeated ops, nor what the others no longer use.
                 with collector_paused():
                     saturated = untouched(joined)
-                    shared = extract(saturated, target, self._can_spell)
+                    shared = extract(saturated, target, self.can_spell)
                 histories.append([Round(saturated, shared)])
                 joined, after = shared.unit, after - (shared.cost_before - shared.cost_after)
             units.append(joined)
         stop_reason = _worst(reasons + ["time-limit"] * (time.monotonic() >= deadline))
-        return Result(self, target, histories, self.program.with_units(units), (before, after), stop_reason)
+        return Outcome(
+            self, target, histories, self.program.with_units(units), float(before), float(after), stop_reason
+        )
 
     @collector_paused()
     def _rounds(self, saturated: Saturated, target: Target, deadline: float) -> list[Round]:
         """Rules do not see through a refinement, so a program that used one is saturated again."""
         if _is_left_to(target, saturated.unit):
             saturated = untouched(saturated.unit) if saturated.iterations else saturated
-            compiled = as_compiled(saturated, target, self._can_spell)
+            compiled = as_compiled(saturated, target, self.can_spell)
             cost = target.cost(compiled)
             return [Round(saturated, Extracted(saturated.unit, compiled, compiled, cost, cost, [], {}))]
-        rounds = [Round(saturated, extract(saturated, target, self._can_spell, deadline))]
+        rounds = [Round(saturated, extract(saturated, target, self.can_spell, deadline))]
         limits = self.limits
         if any(each.nodes > _LARGE for each in saturated.iterations):  # most of its nodes would only be made again
             uses = rounds[0].extracted.refinements
@@ -108,8 +129,8 @@ class Saturation(Shown):
                 return rounds  # what follows from such as `x % 1` being 0, the compiler folds by itself
             limits = replace(limits, iterations=min(limits.iterations, _FOLLOW_UP))
         while rounds[-1].extracted.refinements and len(rounds) < _MAX_ROUNDS:
-            saturated = saturate_unit(rounds[-1].extracted.unit, self._rewrites, fold, limits, deadline)
-            rounds.append(Round(saturated, extract(saturated, target, self._can_spell, deadline)))
+            saturated = saturate_unit(rounds[-1].extracted.unit, self.rewrites, fold, limits, deadline)
+            rounds.append(Round(saturated, extract(saturated, target, self.can_spell, deadline)))
         return rounds
 
 
@@ -138,22 +159,18 @@ def _worst(reasons: Iterable[str]) -> str:
     return max(reasons, key=STOP_REASONS.index, default=STOP_REASONS[0])
 
 
-def saturate(
-    source: Source, *, rules: Iterable[Rule] | None = None, numerics: str = "standard", limits: Limits | None = None
-) -> Saturation:
-    """Applies `rules`, by default all of ours, until nothing changes or a limit is reached."""
-    return Saturation(parse(source), _chosen(rules), numerics, limits or Limits())
+def saturate(program: Program, rules: Iterable[Rule] | None, numerics: str, limits: Limits | None) -> EGraphs:
+    return EGraphs(program, _chosen(rules), numerics, limits or Limits())
 
 
 def optimize(
-    source: Source,
-    target: str | Target = "generic",
-    numerics: str = "standard",
+    program: Program,
+    target: str | Target,
+    numerics: str,
     *,
     rules: Iterable[Rule] | None = None,
     limits: Limits | None = None,
-) -> Result:
-    """Saturates and extracts. `source` is MLIR text, a path or a Program."""
+) -> Outcome:
     machine, limits = target_named(target), limits or Limits()
     deadline = _deadline(limits)
-    return Saturation(parse(source), _chosen(rules), numerics, limits, machine)._extract(machine, deadline)
+    return EGraphs(program, _chosen(rules), numerics, limits, machine).extract(machine, deadline)

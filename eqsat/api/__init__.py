@@ -1,0 +1,1 @@
+"""The functions and classes at the top level of `eqsat`."""

@@ -1,0 +1,69 @@
+"""An optimized program, with what it cost and what it assumed."""
+
+import functools
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from eqsat import mlir
+from eqsat.ir import EqsatError, Program
+from eqsat.pipeline.optimizer import EGraphs, Outcome, optimize
+from eqsat.pipeline.outcome import Round
+from eqsat.rulesets import default_rules
+from eqsat.showing import Shown
+
+if TYPE_CHECKING:
+    from eqsat.checking.results import CheckReport
+    from eqsat.lifting.launch import Launch
+
+
+class Result(Shown):
+    """What `optimize` and `Saturation.extract` give."""
+
+    def __init__(self, outcome: Outcome, launch: "Launch | None" = None, unlifted: Program | None = None) -> None:
+        self._outcome, self._target = outcome, outcome.target
+        self.program, self.stop_reason = outcome.program, outcome.stop_reason
+        self.cost_before, self.cost_after = outcome.cost_before, outcome.cost_after
+        self.assumptions = outcome.assumptions
+        self.launch = launch  # how to launch the kernels, if `blockify` made them
+        self._unlifted = unlifted  # what it made them from
+
+    @functools.cached_property
+    def mlir(self) -> str:
+        return mlir.write(self.program)
+
+    def explain(self) -> str:
+        """The chain of rules that led from the input to this program, with the term at each step."""
+        from eqsat.derivation import explain
+
+        return explain(self._outcome)
+
+    def check(self, *, seed: int = 0, seconds: float = 20) -> "CheckReport":
+        """Runs the input and the output on the same inputs. The report is false if they differ, and says why."""
+        from eqsat.checking.results import check_result
+
+        outcome = self._outcome._replace(program=self.program)
+        return check_result(outcome, self.mlir, self.launch, self._unlifted, seed=seed, seconds=seconds)
+
+    @property
+    def _egraphs(self) -> EGraphs:
+        return self._outcome.egraphs
+
+    @property
+    def _histories(self) -> list[list[Round]]:
+        return self._outcome.histories
+
+    def __getstate__(self) -> dict[str, object]:
+        """The e-graphs stay behind: they are large, and can be made again."""
+        state: dict[str, Any] = self.__dict__ | {"mlir": self.mlir}
+        if "_outcome" in state:
+            egraphs = state.pop("_outcome").egraphs
+            rules = None if egraphs.rules is default_rules() else egraphs.rules
+            state["_request"] = egraphs.program, egraphs.numerics, rules, egraphs.limits
+        return state
+
+    @functools.cached_property
+    def _outcome(self) -> Outcome:
+        if self.stop_reason == "time-limit":
+            raise EqsatError("a result that the time limit cut short can be explored only in the process that made it")
+        program, numerics, rules, limits = self.__dict__["_request"]
+        return optimize(program, self._target, numerics, rules=rules, limits=replace(limits, seconds=None))

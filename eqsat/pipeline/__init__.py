@@ -1,0 +1,1 @@
+"""From a `Program` to a plain outcome: pieces, saturation and extraction."""

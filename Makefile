@@ -3,7 +3,7 @@ BIN := $(VENV)/bin
 # libtpu must not reach a network, so where we may, we take it away.
 OFFLINE := TPU_SKIP_MDS_QUERY=1 JAX_PLATFORMS=cpu $(shell unshare -n true 2>/dev/null && echo unshare -n)
 
-.PHONY: demo test test-tpu test-notebooks rules lint soak bench notebook
+.PHONY: demo test test-llvm test-kernels test-tpu test-notebooks rules lint soak bench notebook
 
 demo: $(VENV)/has-jax
 	@$(BIN)/python examples/demo.py
@@ -11,10 +11,17 @@ demo: $(VENV)/has-jax
 test: $(VENV)/has-jax $(VENV)/has-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 8
 
+# Every comparison with LLVM, the slow ones too. A missing tool is a failure here, and not a reason to skip.
+test-llvm: $(VENV)/has-jax $(VENV)/has-test
+	EQSAT_REQUIRE_LLVM=1 $(BIN)/python -m pytest -m 'not libtpu' -n auto --maxprocesses 8 tests/oracles/test_llvm*.py
+
+test-kernels: $(VENV)/has-jax
+	$(OFFLINE) $(BIN)/python benchmarks/tpu/guard.py -j $$(getconf _NPROCESSORS_ONLN) $(GUARD_ARGS)
+
 test-tpu: $(VENV)/has-test $(VENV)/has-tpu
 	$(OFFLINE) $(BIN)/python -m pytest -m libtpu
 
-test-notebooks: $(VENV)/has-tpu $(VENV)/has-notebook
+test-notebooks: $(VENV)/has-jax $(VENV)/has-notebook
 	$(OFFLINE) $(BIN)/python notebooks/run.py $(NOTEBOOK_ARGS)
 
 rules: $(VENV)/has-jax
@@ -36,7 +43,7 @@ $(VENV)/tosa-tools/bin/tosa_reference_model: | $(BIN)/python
 	$(BIN)/python -m venv $(VENV)/tosa-tools
 	$(VENV)/tosa-tools/bin/pip install --quiet --disable-pip-version-check 'tosa-tools==2026.11.*'
 
-bench: $(VENV)/has-tpu
+bench: $(VENV)/has-jax
 	$(OFFLINE) $(BIN)/python benchmarks/speed.py $(BENCH_ARGS)
 
 notebook: $(VENV)/has-jax $(VENV)/has-notebook

@@ -11,7 +11,6 @@ body counts once. It repeats exactly from run to run, and it is not a timing on 
 # ruff: noqa: E402
 
 import argparse
-import contextlib
 import json
 import os
 import re
@@ -22,7 +21,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from unittest import mock
 
 TOPOLOGIES = {"v4": "v4:2x2x1", "v5e": "v5e:2x2", "v5p": "v5p:2x2x1", "v6e": "v6e:2x2", "v7x": "tpu7x:2x2x1"}
 DUMPS = tempfile.TemporaryDirectory(prefix="bundles-")
@@ -40,22 +38,8 @@ os.environ.update(
 )
 
 import jax
-from jax._src import tpu_custom_call
 from jax.experimental import topologies
-from jaxlib.mlir import ir
-
-
-@contextlib.contextmanager
-def mosaic_passed_through(rewrite):
-    """Send each kernel's Mosaic module, as text, through `rewrite` on its way to the compiler."""
-    serialize = tpu_custom_call._lower_mosaic_module_to_asm
-
-    def hook(module, **options):
-        with module.context:
-            return serialize(ir.Module.parse(rewrite(str(module))), **options)
-
-    with mock.patch.object(tpu_custom_call, "_lower_mosaic_module_to_asm", hook):
-        yield
+from mosaic import mosaic_passed_through
 
 
 def kernel_reports():

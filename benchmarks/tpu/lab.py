@@ -15,6 +15,7 @@ from jax._src.pallas.mosaic.lowering import LoweringException
 from jax.experimental import topologies
 from jaxlib.mlir import ir
 from jaxlib.mosaic.python import tpu
+from mosaic import modules_of
 
 CACHE = Path(__file__).parents[2] / "build" / f"bundles-jax-{jax.__version__}"
 DTYPES = {"f32": jnp.float32, "bf16": jnp.bfloat16, "i32": jnp.int32, "i16": jnp.int16, "i8": jnp.int8}
@@ -29,12 +30,7 @@ def _sharding(chip):
 
 def mosaic_of(kernel, chip="v5e"):
     """The text of a suite's kernel, without compiling it."""
-    texts = []
-    arguments = [jax.ShapeDtypeStruct(*each, sharding=_sharding(chip)) for each in kernel.shapes]
-    mesh = jax.sharding.Mesh(list(_sharding(chip).device_set), ("chip",)).abstract_mesh
-    with bundles.mosaic_passed_through(lambda text: texts.append(text) or text), jax.sharding.use_abstract_mesh(mesh):
-        jax.jit(lambda *arrays: kernel.function(*arrays)).lower(*arguments)
-    return texts[0]
+    return modules_of(kernel, chip)[0]
 
 
 def _compile(text, chip):

@@ -1,6 +1,7 @@
 """The interpreter against LLVM's own lowering and JIT, on vector, arith and math."""
 
 import math
+import os
 import re
 import shutil
 import subprocess
@@ -35,6 +36,8 @@ MISCOMPILED = [
 ]
 
 OPT, RUNNER = (shutil.which(f"{name}-22") or shutil.which(name) for name in ("mlir-opt", "mlir-runner"))
+if os.environ.get("EQSAT_REQUIRE_LLVM") and not (OPT and RUNNER):
+    pytest.fail("mlir-opt and mlir-runner are missing: install Debian's mlir-22-tools", pytrace=False)
 pytestmark = pytest.mark.skipif(not (OPT and RUNNER), reason="needs mlir-opt and mlir-runner")
 
 

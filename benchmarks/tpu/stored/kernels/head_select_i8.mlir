@@ -1,0 +1,35 @@
+// input:v4 input:v5e input:v5p input:v6e input:v7x
+#vmem = #tpu.memory_space<vmem>
+module @kernel {
+  func.func @kernel(%arg0: memref<256x8x128xi8, #vmem>, %arg1: memref<256x128xi8, #vmem>) attributes {dimension_semantics = [], scalar_prefetch = 0 : i64, scratch_operands = 0 : i64, tpu.core_type = #tpu.core_type<tc>} {
+    %c0 = arith.constant 0 : index
+    %c0_0 = arith.constant 0 : index
+    %c0_1 = arith.constant 0 : index
+    %0 = vector.load %arg0[%c0, %c0_0, %c0_1] : memref<256x8x128xi8, #vmem>, vector<256x8x128xi8>
+    %1 = vector.extract_strided_slice %0 offsets = [0, 3, 0], sizes = [256, 1, 128], strides = [1, 1, 1] : vector<256x8x128xi8> to vector<256x1x128xi8>
+    %2 = vector.shape_cast %1 : vector<256x1x128xi8> to vector<256x128xi8>
+    %c0_2 = arith.constant 0 : index
+    %c0_3 = arith.constant 0 : index
+    %3 = vector.load %arg1[%c0_2, %c0_3] : memref<256x128xi8, #vmem>, vector<256x128xi8>
+    tpu.vector_store %arg1[%c0_2, %c0_3], %2 <strides = []> : memref<256x128xi8, #vmem>, vector<256x128xi8>, 
+    return
+  }
+}
+// -----
+// output:v4 output:v5e output:v5p output:v6e output:v7x
+#vmem = #tpu.memory_space<vmem>
+module @kernel {
+  func.func @kernel(%arg0: memref<256x8x128xi8, #vmem>, %arg1: memref<256x128xi8, #vmem>) attributes {dimension_semantics = [], scalar_prefetch = 0 : i64, scratch_operands = 0 : i64, tpu.core_type = #tpu.core_type<tc>} {
+    %c0 = arith.constant 0 : index
+    %c0_0 = arith.constant 0 : index
+    %0 = tpu.memref_bitcast %arg0 : memref<256x8x128xi8, #vmem> -> memref<256x2x128xi32, #vmem>
+    %1 = tpu.memref_reshape %0 : memref<256x2x128xi32, #vmem> -> memref<512x128xi32, #vmem>
+    %c0_1 = arith.constant 0 : index
+    %2 = tpu.strided_load %1[%c0_1, %c0_1] <strides = [2, 1]> : memref<512x128xi32, #vmem>, vector<256x128xi32>
+    %cst = arith.constant dense<24> : vector<256x128xi32>
+    %3 = arith.shrui %2, %cst : vector<256x128xi32>
+    %4 = arith.trunci %3 : vector<256x128xi32> to vector<256x128xi8>
+    tpu.vector_store %arg1[%c0, %c0_0], %4 <strides = []> : memref<256x128xi8, #vmem>, vector<256x128xi8>, 
+    return
+  }
+}

@@ -1,6 +1,7 @@
 """Measures eqsat's speed against other tools, in one run. See docs/performance.md."""
 
 import argparse
+import importlib.util
 import math
 import os
 import re
@@ -19,8 +20,33 @@ import eqsat
 HERE = Path(__file__).parent
 
 
+def pallas_kernels():
+    for suite in ("kernels.py", "production.py"):
+        yield from runpy.run_path(str(HERE / "tpu" / suite))["KERNELS"].items()
+
+
+def time_to_optimize(texts):
+    return timed(lambda: [eqsat.optimize(text, "tpu-v5e").mlir for text in texts])[0]
+
+
+def kernels_alone(repeats):
+    from mosaic import modules_of
+
+    seconds = {}
+    for name, kernel in pallas_kernels():
+        texts = modules_of(kernel)
+        _warm_up, *runs = (time_to_optimize(texts) for _ in range(repeats + 1))
+        seconds[name] = statistics.median(runs)
+        print(f"  {name}: {seconds[name]:.3f} s", flush=True)
+    worst = max(seconds, key=seconds.get)
+    print(f"median {statistics.median(seconds.values()):.3f} s; worst {seconds[worst]:.3f} s ({worst})")
+    print("not run: the TPU compiler's own time, and the ratio to it. They need libtpu.")
+
+
 def kernels(options, _):
     sys.path.insert(0, str(HERE / "tpu"))
+    if not importlib.util.find_spec("libtpu"):
+        return kernels_alone(options.repeats)
     import bundles
     import jax
     from jax.experimental import topologies
@@ -39,15 +65,14 @@ def kernels(options, _):
             jax.sharding.use_abstract_mesh(mesh),
         ):
             lowered = jax.jit(kernel.function).lower(*arguments)
-        return timed(lambda: [eqsat.optimize(text, "tpu-v5e").mlir for text in texts])[0], timed(lowered.compile)[0]
+        return time_to_optimize(texts), timed(lowered.compile)[0]
 
     ratios = {}
-    for suite in ("kernels.py", "production.py"):
-        for name, kernel in runpy.run_path(str(HERE / "tpu" / suite))["KERNELS"].items():
-            _warm_up, *runs = (both_times(kernel) for _ in range(options.repeats + 1))
-            mine, theirs = map(statistics.median, zip(*runs, strict=True))
-            ratios[name] = mine / theirs
-            print(f"  {name}: {mine:.3f} s against {theirs:.3f} s, {ratios[name]:.2f}x", flush=True)
+    for name, kernel in pallas_kernels():
+        _warm_up, *runs = (both_times(kernel) for _ in range(options.repeats + 1))
+        mine, theirs = map(statistics.median, zip(*runs, strict=True))
+        ratios[name] = mine / theirs
+        print(f"  {name}: {mine:.3f} s against {theirs:.3f} s, {ratios[name]:.2f}x", flush=True)
     worst = max(ratios, key=ratios.get)
     print(f"median {statistics.median(ratios.values()):.2f}x the TPU compiler; worst {ratios[worst]:.2f}x ({worst})")
 

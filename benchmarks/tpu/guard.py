@@ -26,9 +26,9 @@ os.environ.update(TPU_SKIP_MDS_QUERY="1", JAX_PLATFORMS="cpu")
 from store import Key, Record, Store
 
 import eqsat
-from eqsat.costs import breakdown, describe
 from eqsat.extract.targets import target_named
 from eqsat.extract.tpu.constants import CHIPS
+from eqsat.pipeline.costs import breakdown, describe
 
 HERE = Path(__file__).parent
 SUITES = ("kernels", "more_kernels", "mixed_kernels", "production")
@@ -86,9 +86,8 @@ def refused_ops(before, after, target):
 
 
 def most_nodes(result):
-    return max(
-        (step.nodes for rounds in result._histories for each in rounds for step in each.saturated.iterations), default=0
-    )
+    rounds = [each for history in result._outcome.histories for each in history]
+    return max((step.nodes for each in rounds for step in each.saturated.iterations), default=0)
 
 
 def measure(store, chips, lowers, name):

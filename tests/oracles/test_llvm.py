@@ -35,6 +35,9 @@ MISCOMPILED = [
     ops.Unary("fptoui", "i4"),  # a lane that is out of range spills into its neighbour
 ]
 
+# x86's own bf16 conversions flush subnormals, and LLVM 22 aborts on some masked accesses with AVX-512.
+FEATURES = "-avx512f,-avxneconvert"
+
 OPT, RUNNER = (shutil.which(f"{name}-22") or shutil.which(name) for name in ("mlir-opt", "mlir-runner"))
 if os.environ.get("EQSAT_REQUIRE_LLVM") and not (OPT and RUNNER):
     pytest.fail("mlir-opt and mlir-runner are missing: install Debian's mlir-22-tools", pytrace=False)
@@ -131,7 +134,7 @@ def disagreements(samples):
     shared = ",".join(str(next(libraries.glob(f"libmlir_{name}_utils.*"))) for name in ("runner", "c_runner"))
     for command in (
         [OPT, f"--pass-pipeline=builtin.module({','.join(PASSES)})"],
-        [RUNNER, "--entry-point-result=void", f"--shared-libs={shared}"],
+        [RUNNER, "--entry-point-result=void", f"--shared-libs={shared}", f"--mattr={FEATURES}"],
     ):
         done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=600)
         assert done.returncode == 0, done.stderr[:2000]

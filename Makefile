@@ -16,7 +16,8 @@ test-llvm: $(VENV)/has-jax $(VENV)/has-test
 	EQSAT_REQUIRE_LLVM=1 $(BIN)/python -m pytest -m 'not libtpu' -n auto --maxprocesses 8 tests/oracles/test_llvm*.py
 
 test-kernels: $(VENV)/has-jax
-	$(OFFLINE) $(BIN)/python benchmarks/tpu/guard.py -j $$(getconf _NPROCESSORS_ONLN) $(GUARD_ARGS)
+	$(OFFLINE) $(BIN)/python benchmarks/tpu/guard.py --lower -j $$(getconf _NPROCESSORS_ONLN) $(GUARD_ARGS)
+	$(OFFLINE) $(BIN)/python benchmarks/tpu/equal.py benchmarks/tpu/kernels.py
 
 test-tpu: $(VENV)/has-test $(VENV)/has-tpu
 	$(OFFLINE) $(BIN)/python -m pytest -m libtpu

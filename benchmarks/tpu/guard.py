@@ -97,7 +97,9 @@ def measure(store, chips, lowers, name):
         inputs = lowered(key) if lowers or f"input:{chip}" not in texts else [texts[f"input:{chip}"]]
         results = [saturate(text).extract(target) for text in inputs]
         outputs = [result.mlir for result in results]
-        record, written, kept = store.records.get(key), cost(inputs, target), texts.get(f"output:{chip}")
+        source, written = "".join(inputs), cost(inputs, target)
+        is_stale = texts.get(f"input:{chip}", source) != source
+        record, kept = (None, None) if is_stale else (store.records.get(key), texts.get(f"output:{chip}"))
         if kept:
             stored = cost([kept], target)
         else:  # without its text, the recorded gain is what must hold
@@ -109,7 +111,6 @@ def measure(store, chips, lowers, name):
         ]
         largest = max(results, key=most_nodes)
         costs, search = (written, stored, cost(outputs, target)), (most_nodes(largest), largest.stop_reason)
-        source = "".join(inputs)
         rows.append(Row(key, record, *costs, *search, sorted(set(refused)), source, kept, "".join(outputs)))
     return rows
 
@@ -152,7 +153,9 @@ def update(store, rows):
 
 
 def reprice(store, rows):
-    store.records |= {row.key: row.record._replace(written=row.written, optimized=row.stored) for row in rows}
+    store.records |= {
+        row.key: row.record._replace(written=row.written, optimized=row.stored) for row in rows if row.record
+    }
     store.save_records()
 
 
@@ -163,15 +166,17 @@ def main():
     parser.add_argument("--only", type=re.compile, default="", help="a regular expression on kernel names")
     parser.add_argument("--diff", action="store_true", help="show how each output differs from the stored one")
     parser.add_argument("--changed", action="store_true", help="list only the outputs that changed or failed")
+    parser.add_argument("--lower", action="store_true", help="lower the kernels again; a new or edited one fails")
     parser.add_argument("-j", "--jobs", type=int, default=1)
     parser.add_argument("--store", type=Path, default=HERE / "stored")
     writing = parser.add_mutually_exclusive_group()
-    writing.add_argument("--update", action="store_true", help="lower the kernels again, and store today's outputs")
+    writing.add_argument("--update", action="store_true", help="lower them again, and store today's outputs")
     writing.add_argument("--reprice", action="store_true", help="keep the stored outputs, and record today's prices")
     options = parser.parse_args()
 
     store = Store(options.store)
-    if options.update:
+    lowers = options.lower or options.update
+    if lowers:
         names = [(suite, kernel) for suite in options.suite for kernel in sorted(kernels_of(suite))]
     else:
         names = dict.fromkeys(key[:2] for suite in options.suite for key in store.records if key.suite == suite)
@@ -181,7 +186,7 @@ def main():
 
     headings = "".join(f"{each:>10}" for each in ("written", "recorded", "stored", "today"))
     print(f"{'kernel':38}chip{headings}{'ratio':>7}{'e-nodes':>8}  {'stop':16}output")
-    rows, work = [], functools.partial(measure, store, options.chip, options.update)
+    rows, work = [], functools.partial(measure, store, options.chip, lowers)
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
         for measured in (pool.map if options.jobs > 1 else map)(work, names):
             rows += measured

@@ -35,7 +35,7 @@ def store(tmp_path):
 def test_a_cheaper_model_does_not_hide_a_lost_rewrite():
     status, report = guard("--diff", changes=[NO_RULES, CHEAPER_MODEL])
     assert status == 1 and "DEARER\n" in report
-    assert any(line.startswith("-") and "tpu.strided_load" in line for line in report.splitlines())
+    assert any(line.startswith("-") and "tpu.memref_bitcast" in line for line in report.splitlines())
 
 
 def test_a_form_that_is_not_accepted_fails():
@@ -58,3 +58,10 @@ def test_an_updated_output_passes_and_is_only_predicted(store):
         line for line in (store / "costs.csv").read_text().splitlines() if line.startswith("kernels,kv_split,v5e,")
     )
     assert row.endswith(",predicted")
+
+
+def test_an_edited_kernel_fails(store):
+    path = store / "kernels/kv_split.mlir"
+    path.write_text(path.read_text().replace("offsets = [0, 1, 0]", "offsets = [0, 0, 0]"))
+    status, report = guard("--store", store, "--lower")
+    assert status == 1 and "NOT STORED" in report

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from eqsat.egraph.expressions import Condition, Ints, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import State, Value, Window, constant, load, masked_load, masked_store, store
+from eqsat.rulesets.addresses import lanes_are_elements
 
 masks = RuleSet("masks", dialects=["vector"])
 
@@ -21,7 +22,9 @@ def _may_fit(buffer: Value, window: Window) -> Condition:
 def load_with_uniform_mask(state: State, buffer: Value, other: Value, window: Window, shape: Ints) -> Iterator[Rewrite]:
     """It loads every lane, or none."""
     on, off = (masked_load(state, buffer, constant("vector", "i1", shape, bits), other, window) for bits in (1, 0))
-    yield rewrite(on, to=load(state, buffer, window, shape)).when(may_fit=_may_fit(buffer, window))
+    yield rewrite(on, to=load(state, buffer, window, shape)).when(
+        may_fit=_may_fit(buffer, window), not_packed=lanes_are_elements(buffer)
+    )
     yield rewrite(off, to=other)
 
 
@@ -29,5 +32,7 @@ def load_with_uniform_mask(state: State, buffer: Value, other: Value, window: Wi
 def store_with_uniform_mask(state: State, x: Value, buffer: Value, window: Window, shape: Ints) -> Iterator[Rewrite]:
     """It stores every lane, or none."""
     on, off = (masked_store(state, x, buffer, constant("vector", "i1", shape, bits), window) for bits in (1, 0))
-    yield rewrite(on, to=store(state, x, buffer, window)).when(may_fit=_may_fit(buffer, window))
+    yield rewrite(on, to=store(state, x, buffer, window)).when(
+        may_fit=_may_fit(buffer, window), not_packed=lanes_are_elements(buffer)
+    )
     yield rewrite(off, to=state)

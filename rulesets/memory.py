@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Condition, Int, Ints, Text, count_up
-from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
+from eqsat.egraph.expressions import Condition, Int, Ints, Text
+from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import State, Value, Window, concat, load, slice_, store, times, width
+from eqsat.rulesets.addresses import apart, each_once, lanes_are_elements
 from eqsat.rulesets.mosaic import LANES, WORD, along, part_of
 from eqsat.rulesets.shapes import plus
 
@@ -12,30 +13,23 @@ memory = RuleSet("memory")
 regrouping = RuleSet("regrouping", dialects=["tpu"])
 
 
-def apart(one: Window, other: Window) -> Condition:
-    """Whether two windows with the same dynamic part are disjoint along some axis."""
-
-    def ends_before(first: Window, second: Window) -> Condition:
-        return count_up(first.sizes.length).any(
-            lambda i: first.offsets[i] + (first.sizes[i] - 1) * first.strides[i] < second.offsets[i]
-        )
-
-    return ends_before(one, other) | ends_before(other, one)
-
-
 @memory.rule
 def slice_into_load(state: State, buffer: Value, window: Window, starts: Ints, sizes: Ints) -> Rewrite:
     """Loads only the part that is used."""
     narrower = window._replace(offsets=plus(window.offsets, times(starts, window.strides)), sizes=sizes)
-    return rewrite(slice_(load(state, buffer, window), starts, sizes), to=load(state, buffer, narrower))
+    lhs = slice_(load(state, buffer, window), starts, sizes)
+    return rewrite(lhs, to=load(state, buffer, narrower)).when(not_packed=lanes_are_elements(buffer)).even_if_dynamic()
 
 
 @memory.rule
-def load_of_stored(state: State, x: Value, buffer: Value, window: Window, shape: Ints, container: Text) -> Rewrite:
-    """A load gives what was just stored there."""
-    return rewrite(load(store(state, x, buffer, window), buffer, window, shape, container), to=x).when(
-        same_type=(x.shape == shape) & (x.container == container)
-    )
+def load_of_stored(
+    state: State, x: Value, buffer: Value, window: Window, shape: Ints, container: Text
+) -> Iterator[Rewrite]:
+    """A load gives what was just stored there. Packed lanes share a byte, and so would share their poison."""
+    lhs = load(store(state, x, buffer, window), buffer, window, shape, container)
+    guards = {"same_type": (x.shape == shape) & (x.container == container), "each_once": each_once(buffer, window)}
+    yield rewrite(lhs, to=x).when(**guards, lanes_apart=lanes_are_elements(buffer)).even_if_dynamic()
+    yield refine(lhs, to=x).when(**guards, packed=~lanes_are_elements(buffer)).even_if_dynamic()
 
 
 @memory.rule
@@ -53,7 +47,11 @@ def load_past_store(
     """A load does not see a store to another part of the buffer."""
     other = window._replace(offsets=offsets, strides=strides, sizes=sizes)
     lhs = load(store(state, x, buffer, other), buffer, window, shape, container)
-    return rewrite(lhs, to=load(state, buffer, window, shape, container)).when(disjoint=apart(window, other))
+    return (
+        rewrite(lhs, to=load(state, buffer, window, shape, container))
+        .when(disjoint=apart(buffer, window, other))
+        .even_if_dynamic()
+    )
 
 
 @memory.rule
@@ -64,8 +62,9 @@ def store_overwritten(state: State, old: Value, new: Value, buffer: Value, windo
 
 @memory.rule
 def store_of_loaded(state: State, buffer: Value, window: Window, shape: Ints, container: Text) -> Rewrite:
-    """Storing what is already there changes nothing."""
-    return rewrite(store(state, load(state, buffer, window, shape, container), buffer, window), to=state)
+    """Storing what is already there changes nothing, unless the store also writes padding."""
+    lhs = store(state, load(state, buffer, window, shape, container), buffer, window)
+    return rewrite(lhs, to=state).when(not_packed=lanes_are_elements(buffer)).even_if_dynamic()
 
 
 def _next_to(window: Window, axis: Int, offsets: Ints, sizes: Ints) -> tuple[Window, Window, Condition]:

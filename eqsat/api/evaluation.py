@@ -28,4 +28,4 @@ def evaluate(source: Source, *arrays: Any, function: str | None = None, grid: Se
         [function] = uncalled
     if function not in functions:
         raise EqsatError(f"say which function to run with function=; the program has: {', '.join(functions) or 'none'}")
-    return interpret.call(functions[function], arrays, grid, functions)
+    return interpret.call(functions[function], arrays, grid, functions, is_mosaic="tpu" in program.dialects)

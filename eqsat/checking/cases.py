@@ -10,12 +10,13 @@ from eqsat.checking import comparison, exhaustion, inputs, printing
 from eqsat.checking.comparison import Standard
 from eqsat.checking.firing import Case
 from eqsat.checking.overlaps import Overlapping
-from eqsat.checking.running import Output, Runner
+from eqsat.checking.running import Output, Runner, Setting
 from eqsat.checking.trees import function_of, only_wraps, walk
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Lanes, Undefined
 from eqsat.interpret.values import moved
 from eqsat.ir import IllTyped, Op, ops
+from eqsat.ir.addresses import row_major
 from eqsat.ir.elements import Array, family
 
 
@@ -52,6 +53,11 @@ class CounterExample:
         for at, lanes in enumerate(self._inputs):
             first = next(index for index, other in enumerate(self._inputs) if other is lanes)
             place = f", at byte {lanes.start} of a shared memory" if isinstance(lanes, Overlapping) else ""
+            place += (
+                f", at strides {list(lanes.strides)}"
+                if isinstance(lanes, Overlapping) and lanes.strides != row_major(lanes.data.shape)
+                else ""
+            )
             value = comparison.shown(lanes) + place if first == at else f"the same memory as %arg{first}"
             lines.append(f"%arg{at} = {value}")
         for side, outputs in zip(("before", "after"), self._outputs, strict=False):
@@ -62,8 +68,9 @@ class CounterExample:
 class Trial:
     """The two sides of a case as functions, and the standard that they are held to."""
 
-    def __init__(self, case: Case, one_way: bool, premise: Premise | None, with_poison: bool) -> None:
-        self.case, self.with_poison = case, with_poison
+    def __init__(self, case: Case, one_way: bool, premise: Premise | None, is_mosaic: bool) -> None:
+        self.case, self.setting = case, Setting(is_mosaic=is_mosaic)
+        self.with_poison = not is_mosaic  # it has none, and packing would spread it over a word
         self.premises = [] if premise is None else [premise]
         self.standard = Standard(one_way, premise is not None and premise.rounds)
         self.runs = 0  # those on which the left side was defined
@@ -99,10 +106,14 @@ class Trial:
         static = [n for tree in walk([self.case.instance.root]) for n in tree.type.shape if n > 1]
         moods = ["distinct", *["biting", "poison" if self.with_poison else "biting"] * repeats]
         for mood in moods:
-            yield inputs.draw_arguments(generator, types, mood, self.premises, (1, *(static or [2])))
+            yield inputs.draw_arguments(
+                generator, types, mood, self.premises, (1, *(static or [2])), is_mosaic=self.setting.is_mosaic
+            )
         for mood in ("nonzero", "nonzero", "tame", "tame"):
             if self.runs < len(moods) - 1:
-                yield inputs.draw_arguments(generator, types, mood, self.premises, (1, *(static or [2])))
+                yield inputs.draw_arguments(
+                    generator, types, mood, self.premises, (1, *(static or [2])), is_mosaic=self.setting.is_mosaic
+                )
 
     def refute(self, generator: np.random.Generator, repeats: int = 1) -> CounterExample | None:
         if len(self.functions) == 2:
@@ -114,12 +125,12 @@ class Trial:
     def on(self, drawn: list[Lanes]) -> CounterExample | None:
         with_memory = self.case.instance.root.is_state
         try:
-            before = Runner().outputs(self.functions[0], drawn, with_memory)
+            before = Runner(self.setting).outputs(self.functions[0], drawn, with_memory)
         except Undefined:
             return None
         self.runs += 1
         try:
-            after = Runner().outputs(self.functions[1], drawn, with_memory)
+            after = Runner(self.setting).outputs(self.functions[1], drawn, with_memory)
         except Undefined as error:
             return CounterExample(
                 f"only the right side is undefined: {error}", self.case, self.functions, drawn, [before]

@@ -248,9 +248,17 @@ class Grower:
         if type.container == "tensor" and type.shape and self.pattern.rewrite.unknown_extents and choices.chance(0.3):
             at = choices.between(0, type.rank - 1)
             return type.with_shape((*type.shape[:at], -choices.between(1, 3), *type.shape[at + 1 :]))
-        if type.container == "memref" and type.shape and choices.chance(0.1):
-            return type._replace(layout=_STRIDED.format(", ".join(["?"] * (type.rank - 1) + ["1"])))
-        return type
+        return self.laid_out(type, choices) if type.container == "memref" and type.shape else type
+
+    def laid_out(self, buffer: Type, choices: Choices) -> Type:
+        """Now and then with an unknown extent, or with rows that have gaps or lie over each other."""
+        if self.pattern.rewrite.unknown_extents and choices.chance(0.2):
+            at = choices.between(0, buffer.rank - 1)
+            buffer = buffer.with_shape((*buffer.shape[:at], -choices.between(1, 3), *buffer.shape[at + 1 :]))
+        if not choices.chance(0.3 if self.pattern.rewrite.unknown_extents else 0.1):
+            return buffer
+        strides = [choices.pick(("?", "1", "?", "0", "2", "4", "16", "-2")) for _ in buffer.shape[1:]]
+        return buffer._replace(layout=_STRIDED.format(", ".join([*strides, "1"])))
 
     def _constant(self, type: Type, choices: Choices) -> Kind:
         if not type.is_static or type.element not in ELEMENTS:

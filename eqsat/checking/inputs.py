@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import ml_dtypes
 import numpy as np
 
-from eqsat.checking.overlaps import overlaid
+from eqsat.checking.overlaps import overlaid, strided
 from eqsat.egraph.premises import Premise
 from eqsat.interpret.values import CannotRun, Lanes
 from eqsat.ir import Shape, Type, ops
+from eqsat.ir.addresses import stated_strides
 from eqsat.ir.elements import ELEMENTS, Array, bits_of, family, from_bits, to_bits, width
 
 # "distinct" tells every lane apart, "tame" is for programs that the others leave undefined.
@@ -125,6 +126,7 @@ def draw_arguments(
     premises: Sequence[Premise] = (),
     extents: Sequence[int] = (1, 2, 3),
     reach: int = 251,
+    is_mosaic: bool = False,
 ) -> list[Lanes]:
     """One input for each type. Unknown extents come from `extents`. Buffers may be the same, or overlap.
 
@@ -148,7 +150,8 @@ def draw_arguments(
             data = draw(generator, type.element, shape, mood, start)
         start += data.size
         data = _allowed(generator, data, type.element, premises) if premises else data
-        drawn.append(Lanes.of(data, generator.random(shape) < 0.2 if mood == "poison" else False))
+        lanes = Lanes.of(data, generator.random(shape) < 0.2 if mood == "poison" else False)
+        drawn.append(strided(generator, lanes, type.layout) if stated_strides(type.layout) and not is_mosaic else lanes)
     buffers = {id(x): (x, type.element) for type, x in zip(types, drawn, strict=True) if type.container == "memref"}
     if len(buffers) < 2 or mood in ("distinct", "tame") or generator.random() < 0.4:
         return drawn

@@ -120,7 +120,8 @@ class _Grower(Grower):
         buffers = [each.type for each in self.builder.arguments if each.type.container == "memref"]
         if buffers and choices.chance(0.7):
             return self.builder.random.choice(buffers)
-        return super().complete(want, choices)._replace(layout=generator.layout)
+        buffer = super().complete(want, choices)._replace(layout=generator.layout)
+        return buffer if generator.layout or not buffer.shape else self.laid_out(buffer, choices)
 
     def varied(self, type: Type, choices: Any) -> Type:
         return type if type.container == "memref" or choices.chance(0.7) else super().varied(type, choices)

@@ -71,7 +71,7 @@ def _accessed_shape(site: Site, sizes: Shape) -> Shape:
 def _access(site: Site) -> None:
     is_write = site.kind.memory == "write"
     buffer = site.operand(int(is_write), _buffer_for(site))
-    sizes = _window(site, buffer)
+    sizes = _window(site, buffer.with_shape(tuple([n if n >= 0 else 4 for n in buffer.shape])))
     is_scalar = math.prod(sizes) == 1 and site.want.container != "vector" and site.choices.chance(0.5)
     value = (
         Type("scalar", buffer.element) if is_scalar else Type("vector", buffer.element, _accessed_shape(site, sizes))

@@ -104,7 +104,14 @@ class _FunctionCheck:
                 continue
             premises = [*self.premises, _POSITIVE] if self.premises and turn % 2 else self.premises
             program_id = turn % 3, 0, turn // 4 % 2
-            setting = Setting(premises, (2, 1, 3)[turn % 3], program_id, self.before.functions, deadline)
+            setting = Setting(
+                premises,
+                (2, 1, 3)[turn % 3],
+                program_id,
+                self.before.functions,
+                deadline,
+                is_mosaic="tpu" in self.before.dialects,
+            )
             try:
                 mismatch = self._compare(self._draw(generator, mood, setting), setting)
             except (Undefined, _Inconclusive) as error:
@@ -130,7 +137,7 @@ class _FunctionCheck:
         types = [argument.type for argument in self.old.blocks[0].arguments]
         known = [extent for type in types for extent in type.shape if extent > 1]
         extents = [1, *known] if mood in ("biting", "nonzero") and known else [setting.extent]
-        return inputs.draw_arguments(generator, types, mood, setting.premises, extents, _REACH)
+        return inputs.draw_arguments(generator, types, mood, setting.premises, extents, _REACH, setting.is_mosaic)
 
     def _compare(self, drawn: list[Lanes], setting: Setting) -> str:
         runner = Runner(setting)

@@ -61,9 +61,9 @@ class RewriteCheck:
         self._exhausted: set[object] = set()
 
     def trial(self, case: Case, assuming: bool = True) -> Trial:
-        # Mosaic has no poison, and packing would spread it over a word.
-        with_poison = self.rule.dialects != {"tpu"}
-        return Trial(case, self.rewrite.one_way, self.premise if assuming else None, with_poison)
+        return Trial(
+            case, self.rewrite.one_way, self.premise if assuming else None, is_mosaic=self.rule.dialects == {"tpu"}
+        )
 
     def _fire(self, instances: Iterable[Instance]) -> list[Case]:
         found = list(instances)

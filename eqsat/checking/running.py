@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eqsat.checking import inputs
-from eqsat.checking.overlaps import Overlapping
+from eqsat.checking.overlaps import Overlapping, strides_in
 from eqsat.checking.wrapping import WrappingSpace
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Buffer, CannotRun, Lanes, Machine, triton
@@ -41,6 +41,7 @@ class Setting(NamedTuple):
     functions: Mapping[str, Op] | None = None
     deadline: float = math.inf
     earlier: Sequence[Lanes] = ()  # the values that a piece of a large function takes from the pieces before it
+    is_mosaic: bool = False
 
 
 def contents(value: Runtime) -> Lanes:
@@ -82,7 +83,9 @@ class Runner(Machine):
             self._has_overlaps = True
         if ops.pointee(type.element):
             return self.space.pointers(self.buffer(key, lanes), type.shape)
-        return self.buffer(key, lanes) if type.container == "memref" else lanes
+        if type.container != "memref":
+            return lanes
+        return self.buffer(key, lanes)._replace(strides=None if self.setting.is_mosaic else strides_in(lanes))
 
     def outputs(self, function: Op, drawn: Sequence[Lanes], with_memory: bool = True) -> list[Output]:
         """What unmodelled effects saw, the results, then what each buffer holds. Raises Undefined or CannotRun."""
@@ -119,7 +122,8 @@ class Runner(Machine):
             case ops.Module():
                 earlier = zip(op.blocks[0].arguments, self.setting.earlier, strict=True)
                 self.run(
-                    op.blocks[0], [self.buffer(id(x), x) if v.type.container == "memref" else x for v, x in earlier]
+                    op.blocks[0],
+                    [self.argument(id(x), v.type, x) if v.type.container == "memref" else x for v, x in earlier],
                 )
                 return []
         return super().step(op, operands)
@@ -154,12 +158,18 @@ class Runner(Machine):
 
     def _random(self, seed: int, type: Type) -> Lanes:
         [lanes] = inputs.draw_arguments(
-            np.random.default_rng(seed), [type], "tame", self.setting.premises, [self.setting.extent]
+            np.random.default_rng(seed),
+            [type],
+            "tame",
+            self.setting.premises,
+            [self.setting.extent],
+            is_mosaic=self.setting.is_mosaic,
         )
         return lanes
 
     def _made_up(self, seed: int, types: list[Type], is_poison: bool = False) -> list[Runtime]:
-        drawn = [Lanes.of(self._random(seed + at, type).data, is_poison) for at, type in enumerate(types)]
+        drawn = [self._random(seed + at, type) for at, type in enumerate(types)]
+        drawn = [Lanes.of(each.data, True) if is_poison else each for each in drawn]
         return [self.argument(-seed - at, type, drawn[at]) for at, type in enumerate(types)]
 
 

@@ -14,7 +14,7 @@ from eqsat.checking import comparison, inputs
 from eqsat.checking.comparison import Standard
 from eqsat.checking.egraphs import Evaluation
 from eqsat.checking.programs import Generator
-from eqsat.checking.running import SILENT, NanBlindRunner, Runner, lost_a_stand_in
+from eqsat.checking.running import SILENT, NanBlindRunner, Runner, Setting, lost_a_stand_in
 from eqsat.egraph.rules import RuleSet
 from eqsat.egraph.saturation import Limits
 from eqsat.extract.targets import target_named
@@ -48,6 +48,7 @@ class Pass(NamedTuple):
 class Soak:
     def __init__(self, flavour: str, rules: RuleSet) -> None:
         self.flavour, self.rules = flavour, rules
+        self.setting = Setting(is_mosaic=flavour == "tpu")
         self.counts: Counter[str] = Counter()
         self.fired: set[str] = set()
 
@@ -63,8 +64,9 @@ class Soak:
             body = function.blocks[0]
             first = random.choice(("distinct", "biting", "poison" if has_poison else "biting"))
             for mood in (first, "nonzero", "tame") if body.ops[1:] else ():
-                drawn = inputs.draw_arguments(generator, [each.type for each in body.arguments], mood)
-                runner = Runner()
+                types = [each.type for each in body.arguments]
+                drawn = inputs.draw_arguments(generator, types, mood, is_mosaic=self.setting.is_mosaic)
+                runner = Runner(self.setting)
                 try:
                     runner.outputs(function, drawn)
                 except Undefined:
@@ -116,19 +118,20 @@ class Soak:
         saturation = saturate(mlir.read(text), self.rules, how.numerics, Limits(iterations=how.iterations))
         [saturated], function = saturation.units, saturation.program.functions["main"]
         self.fired.update(rule for iteration in saturated.iterations for rule in iteration.work)
-        evaluation = Evaluation(saturated.snapshot, self.rules, function, drawn)
+        evaluation = Evaluation(saturated.snapshot, self.rules, function, drawn, self.setting)
         self.counts["nodes compared"] += evaluation.compared
         self.counts[f"programs saturated at {how.numerics}, for up to {how.iterations} iterations"] += len(samples)
         if evaluation.mismatches and samples[1:]:  # finding the rule takes minutes, so it waits for the bisection
             return f"two members of a class differ: {evaluation.mismatches[0]}"
         if evaluation.mismatches:
-            found = Evaluation(saturation.retrace(saturated).snapshot, self.rules, function, drawn).first_false_firing()
+            traced = saturation.retrace(saturated).snapshot
+            found = Evaluation(traced, self.rules, function, drawn, self.setting).first_false_firing()
             blame = f"; {found[0].rule} is at fault: {found[1]}" if found else ""
             return f"two members of a class differ: {evaluation.mismatches[0]}{blame}"
         expected, known = evaluation.outputs, _modelled_results(function)
         if known is not None:
             self.counts["programs compared after writing and reading"] += len(samples)
-            pairs = enumerate(zip(Runner().outputs(made, drawn), expected, strict=True))
+            pairs = enumerate(zip(Runner(self.setting).outputs(made, drawn), expected, strict=True))
             for old, new in (pair for at, pair in pairs if at >= len(known) or known[at]):
                 if reason := comparison.first_difference([old], [new], Standard()):
                     return f"after writing and reading, {reason}"
@@ -144,9 +147,9 @@ class Soak:
                 self.counts[f"programs only verified for {target}, under assumptions"] += len(samples)
                 continue
             self.counts[f"programs verified and compared for {target}"] += len(samples)
-            outputs = Runner().outputs(output, drawn)
+            outputs = Runner(self.setting).outputs(output, drawn)
             if comparison.first_difference(expected, outputs, Standard(one_way=True)):
-                promised = NanBlindRunner().outputs(function, drawn)
+                promised = NanBlindRunner(self.setting).outputs(function, drawn)
                 if reason := comparison.first_difference(promised, outputs, Standard(one_way=True)):
                     return f"for {target}, {reason}"
         return ""

@@ -134,7 +134,8 @@ def _evaluate(expr: Expr, bound: Mapping[int, Any], memo: dict[int, Any]) -> Any
     if expr.head in TYPE_FIELDS:
         value, field = expr.arguments[0], TYPE_FIELDS.index(expr.head)
         if value.key in bound:
-            return bound[value.key].type[field]
+            container, element, shape, *layout = bound[value.key].type
+            return ("".join([container, *layout]), element, shape)[field]  # as egglog holds it
         if not isinstance(value, Value) or value.type_of is None:
             raise Unbound(value)
         container, element, shape = value.type_of()

@@ -10,12 +10,17 @@ from eqsat.interpret.machine import Machine, check_runnable
 from eqsat.interpret.pointers import pointee_dtype
 from eqsat.interpret.values import Buffer, CannotRun, Lanes, Runtime
 from eqsat.ir import EqsatError, Op, Type, ops
+from eqsat.ir.addresses import strides_of
 from eqsat.ir.elements import ELEMENTS, Array
 from eqsat.ir.grids import extents_of
 
 
 def call(
-    function: Op, arguments: Sequence[Any], grid: Sequence[int] = (1,), functions: Mapping[str, Op] | None = None
+    function: Op,
+    arguments: Sequence[Any],
+    grid: Sequence[int] = (1,),
+    functions: Mapping[str, Op] | None = None,
+    is_mosaic: bool = False,
 ) -> list[Array]:
     """The function's results. One with poison lanes is a masked array; buffers are updated in place.
 
@@ -36,7 +41,13 @@ def call(
             continue
         lanes = _lanes(argument, parameter.type, position)
         if parameter.type.container == "memref":
-            inputs.append(Buffer.over(Lanes(lanes.data, poison.setdefault(id(argument), np.array(lanes.poison)))))
+            buffer = Buffer.over(Lanes(lanes.data, poison.setdefault(id(argument), np.array(lanes.poison))))
+            actual = tuple(stride // lanes.data.itemsize for stride in lanes.data.strides)
+            inputs.append(
+                buffer
+                if is_mosaic
+                else buffer._replace(strides=strides_of(parameter.type.layout, lanes.data.shape, actual))
+            )
         else:
             inputs.append(lanes)
     results: list[Runtime] = []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eqsat.ir import EqsatError
+from eqsat.ir import EqsatError, Shape
 from eqsat.ir.elements import ELEMENTS, Array, from_bits, to_bits, width
 
 
@@ -68,6 +68,7 @@ class Buffer(NamedTuple):
 
     read: Callable[[], Lanes]
     write: Callable[[Lanes], None]
+    strides: Shape | None = None  # in elements; Mosaic's buffers have indices, and no addresses
 
     @staticmethod
     def over(memory: Lanes) -> "Buffer":

@@ -7,7 +7,7 @@ from eqsat.ir.elements import family
 from eqsat.ir.operations import name_of
 from eqsat.mlir.arith import read_flags, spell_flags
 from eqsat.mlir.dialect import Dialect, Reader, Reading, Recipe, SourceOp, array, expect, one_op
-from eqsat.mlir.windows import accessed, is_contiguous, read_window, spell_access
+from eqsat.mlir.windows import accessed, is_addressable, is_contiguous, read_window, spell_access
 
 MLIR_DYNAMIC = -(2**63)
 _COMBINING_KINDS = {
@@ -117,7 +117,7 @@ _READERS: dict[str, Reader] = {
 def _spell_access(form: Form, access: ops.Access) -> Recipe | None:
     value = accessed(form)
     buffer = form.operands[0 if form.results else 1]
-    if value.container != "vector" or not is_contiguous(access):
+    if value.container != "vector" or not is_contiguous(access) or not is_addressable(buffer, value):
         return None
     # A value may leave out the window's leading 1s.
     is_direct = (1,) * (buffer.rank - value.rank) + value.shape == access.sizes

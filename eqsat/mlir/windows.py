@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from eqsat.ir import INDEX, Form, Shape, Type, ops
+from eqsat.ir import INDEX, Form, Shape, Type, addresses, ops
 from eqsat.mlir.dialect import Builder, Handle, Recipe, SourceOp, expect, scalar
 
 type Window = tuple[Shape, Shape, Shape, Shape]
@@ -13,12 +13,19 @@ type Emit = Callable[[Builder, list[Handle], list[Handle], Type], list[Handle]]
 def read_window(op: SourceOp, slots: Iterable[int], value: Type, strides: Shape = ()) -> tuple[Window, Shape]:
     """The window that the index operands in `slots` open, and the slots of those that are not constant."""
     known = {slot: op.constant(slot) for slot in slots}
+    expect(all(is_addressable(each, value) for each in op.operands if each.container == "memref"))
     expect(value.rank <= len(known))
     scales = tuple(int(offset is None) for offset in known.values())
     offsets = tuple(offset or 0 for offset in known.values())
     sizes = (1,) * (len(known) - value.rank) + value.shape
     dynamic = tuple(slot for slot, offset in known.items() if offset is None)
     return (scales, offsets, strides or (1,) * len(known), sizes), dynamic
+
+
+def is_addressable(buffer: Type, value: Type) -> bool:
+    """Whether we know the addresses. Only a masked access verifies on rows with gaps, and LLVM ignores the gaps."""
+    last_stride = (addresses.stated_strides(buffer.layout) or (1,))[-1]
+    return addresses.is_understood(buffer.layout) and (last_stride == 1 or value.size == 1)
 
 
 def accessed(form: Form) -> Type:

@@ -23,6 +23,7 @@ from eqsat.egraph.terms import (
     view_reshape,
     width,
 )
+from eqsat.rulesets.flushing import KEEPS_BF16, narrows_words, unpacks_words
 from eqsat.rulesets.heads import MAX_HEADS
 from eqsat.rulesets.mosaic import along, flat, join_lanes, packing, part_of, split_lanes
 from eqsat.rulesets.views import Viewed, rows_in_line, whole_words, words_of
@@ -76,14 +77,16 @@ def store_as_words(state: State, x: Value, buffer: Value, window: Window) -> Rew
 
 
 @packed.rule
-def load_as_words(state: State, buffer: Value, window: Window, shape: Ints) -> Rewrite:
-    """Each word unpacks into neighbouring slices of lanes."""
+def load_as_words(state: State, buffer: Value, window: Window, shape: Ints) -> Iterator[Rewrite]:
+    """Each word unpacks into neighbouring slices of lanes. For bf16, that goes by way of f32."""
     view, words, guards = whole_words(buffer, window)
     slices = split_lanes(load(state, view, words, shape.replace(-1, flat(words.sizes)[-1])), words.sizes[-2])
     unpacks = join_lanes(bitcast(slices, buffer.element, slices.rank - 3))
-    return rewrite(load(state, buffer, window, shape), to=unpacks).when(
+    as_words = rewrite(load(state, buffer, window, shape), to=unpacks).when(
         **guards, rows_are_lanes=shape[-1] == flat(window.sizes)[-1]
     )
+    yield as_words.when(moves_bits=buffer.element != "bf16")
+    yield as_words.when(is_bf16=buffer.element == "bf16").trusting_hardware(KEEPS_BF16, unpacks_words)
 
 
 @packed.rule
@@ -146,20 +149,18 @@ def narrow_row_is_part_of_word(state: State, buffer: Value, window: Window, shap
     view, words, guards = words_of(buffer, window)
     word, position = load(state, view, words, shape), window.offsets[-2] % packing(buffer)
     low = apply("shrui", word, constant_like(word, position * width(buffer.element)))
+
+    def becomes(row: Value, has_this_type: Condition) -> Rewrite:
+        lhs = load(state, buffer, window, shape)
+        return rewrite(lhs, to=row).when(**guards, one_row=window.sizes[-2] == 1, has_this_type=has_this_type)
+
     # By way of f32, bf16 comes out in full vregs. Through i16 the compiler leaves them half empty.
-    rows = [
-        (cast("truncf", _top_half(word, at), "bf16"), (buffer.element == "bf16") & (position == at)) for at in (0, 1)
-    ]
-    rows += [
-        (cast("trunci", low, buffer.element), buffer.element.is_one_of("i16", "i8")),
-        (cast("bitcast", cast("trunci", low, "i8"), buffer.element), buffer.element.is_one_of("f8E4M3FN", "f8E5M2")),
-    ]
-    for row, has_this_type in rows:
-        yield rewrite(load(state, buffer, window, shape), to=row).when(
-            **guards,
-            one_row=window.sizes[-2] == 1,
-            has_this_type=has_this_type,
-        )
+    for at in (0, 1):
+        half = becomes(cast("truncf", _top_half(word, at), "bf16"), (buffer.element == "bf16") & (position == at))
+        yield half.trusting_hardware(KEEPS_BF16, narrows_words)
+    yield becomes(cast("trunci", low, buffer.element), buffer.element.is_one_of("i16", "i8"))
+    byte = cast("bitcast", cast("trunci", low, "i8"), buffer.element)
+    yield becomes(byte, buffer.element.is_one_of("f8E4M3FN", "f8E5M2"))
 
 
 @packed.rule

@@ -32,7 +32,7 @@ class Mismatch(NamedTuple):
 
 
 def premises_of(rule: Rule) -> list[Premise]:
-    return [Premise.of(each.assumption) for each in rule.rewrites if each.assumption]
+    return [Premise.of(each.assumption) for each in rule.rewrites if each.assumption and each.one_way]
 
 
 def _inputs(node: Node) -> tuple[int, ...]:

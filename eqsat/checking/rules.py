@@ -53,7 +53,7 @@ class RewriteCheck:
     def __init__(self, rule: Rule, rewrite: Rewrite, seed: int) -> None:
         compile_rewrite(rewrite, rule.name)  # a malformed rule is an error before anything is drawn
         self.rule, self.rewrite = rule, rewrite
-        self.premise = Premise.of(rewrite.assumption) if rewrite.assumption else None
+        self.premise = Premise.of(rewrite.assumption) if rewrite.assumption and rewrite.one_way else None
         self.search = Search(rewrite, Random(f"{rule.name} {seed}"))
         self.generator = np.random.default_rng(self.search.random.getrandbits(64))
         self.cases: list[Case] = []

@@ -12,7 +12,7 @@ import numpy as np
 from eqsat import mlir
 from eqsat.checking import comparison, inputs
 from eqsat.checking.comparison import Standard
-from eqsat.checking.egraphs import Evaluation
+from eqsat.checking.egraphs import Evaluation, premises_of
 from eqsat.checking.programs import Generator
 from eqsat.checking.running import SILENT, NanBlindRunner, Runner, Setting, lost_a_stand_in
 from eqsat.egraph.rules import RuleSet
@@ -143,7 +143,7 @@ class Soak:
             if lost_a_stand_in(result.program.body, Block((), (output,))):
                 output = result.program.functions["main"]
                 self.counts["programs compared before writing"] += len(samples)
-            if result.assumptions:  # these inputs do not meet them
+            if any(premises_of(self.rules[each.rule]) for each in result.assumptions):  # these inputs do not meet them
                 self.counts[f"programs only verified for {target}, under assumptions"] += len(samples)
                 continue
             self.counts[f"programs verified and compared for {target}"] += len(samples)

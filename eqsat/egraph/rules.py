@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from eqsat.egraph.expressions import Condition, Int
 from eqsat.egraph.terms import Operands, Value
-from eqsat.ir import EqsatError
+from eqsat.ir import Block, EqsatError
 from eqsat.showing import Shown
 
 NUMERICS = ("exact", "standard", "fast")
@@ -30,6 +30,7 @@ class Rewrite:
     numerics: str = "exact"
     assumption: str = ""
     unknown_extents: bool = False
+    shows_in: Callable[[Block], bool] | None = None  # whether an output rests on what an equality assumes
 
     def __post_init__(self) -> None:
         if not isinstance(self.lhs, Value) or not isinstance(self.rhs, Value | None):
@@ -43,6 +44,13 @@ class Rewrite:
 
     def beside(self, *terms: Value) -> "Rewrite":
         return replace(self, given=self.given + terms)
+
+    def trusting_hardware(self, assumption: str, shows_in: Callable[[Block], bool]) -> "Rewrite":
+        """A true equality, but one whose right side has an op that hardware may not compute to the bit.
+
+        It needs `standard`. Unlike a refinement it merges the sides, so the output itself tells whether it was used.
+        """
+        return replace(self, numerics="standard", assumption=assumption, shows_in=shows_in)
 
     def even_if_dynamic(self) -> "Rewrite":
         """Otherwise a rule matches only where each type that it looks at is static."""

@@ -43,13 +43,21 @@ class Outcome(NamedTuple):
     @property
     def assumptions(self) -> list[Assumption]:
         rules = self.egraphs.rules
-        return [
+        refined = [
             Assumption(use.rule, rules[use.rule].assumption, each.saturated.unit.name)
             for rounds in self.histories
             for each in rounds
             for use in each.extracted.refinements
             if rules[use.rule].assumption
         ]
+        trusted = [
+            Assumption(rule.name, rewrite.assumption, new.name)
+            for rule, rewrite in self.egraphs.rewrites
+            if rewrite.shows_in
+            for old, new in zip(self.egraphs.program.units(), self.program.units(), strict=True)
+            if old.ops != new.ops and rewrite.shows_in(new)
+        ]
+        return refined + list(dict.fromkeys(trusted))
 
 
 class EGraphs:

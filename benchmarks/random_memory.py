@@ -47,7 +47,7 @@ class Case:
         self.indices = [pick([0, 1, 1, 2]) for _ in range(2)]
         self.view = pick(["", "", "cast", "subview"]) if views else ""
         self.type, self.lines, self.results = self._type(), [], []
-        self.parameter = self._viewed()
+        self.parameter, self.copies = self._viewed(), False
         self._accesses()
 
     def _type(self, is_static=False):
@@ -105,6 +105,7 @@ class Case:
                 loaded[sizes] = self._load(f"%v{at}", place, sizes)
             else:
                 is_copy = sizes in loaded and self.random.random() < 0.3
+                self.copies |= is_copy
                 self._store(loaded[sizes] if is_copy else self._constant(f"%v{at}", sizes), place, sizes)
         self._load("%last", f"{'%m' if self.view else '%p'}[{', '.join(windows[0][0])}]", windows[0][1])
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from eqsat.ir import Form, Kind, Shape, ops
+from eqsat.ir.addresses import fills_its_bytes
 from eqsat.ir.elements import family
 from eqsat.ir.operations import name_of
 from eqsat.mlir.arith import read_flags, spell_flags
@@ -76,14 +77,20 @@ def _read_store(op: SourceOp) -> Reading:
     return Reading(ops.Store(*window), (0, 1, *dynamic))
 
 
+def _mask_slot(op: SourceOp) -> int:
+    """LLVM packs narrow lanes if it sees that all are on, and otherwise gives each its own element."""
+    expect(fills_its_bytes(op.operands[0].element))
+    return len(op.operands) - 2
+
+
 def _read_masked_load(op: SourceOp) -> Reading:
-    mask = len(op.operands) - 2
+    mask = _mask_slot(op)
     window, dynamic = read_window(op, range(1, mask), op.result)
     return Reading(ops.MaskedLoad(*window), (0, mask, mask + 1, *dynamic))
 
 
 def _read_masked_store(op: SourceOp) -> Reading:
-    mask = len(op.operands) - 2
+    mask = _mask_slot(op)
     window, dynamic = read_window(op, range(1, mask), op.operands[-1])
     return Reading(ops.MaskedStore(*window), (mask + 1, 0, mask, *dynamic))
 
@@ -118,6 +125,8 @@ def _spell_access(form: Form, access: ops.Access) -> Recipe | None:
     value = accessed(form)
     buffer = form.operands[0 if form.results else 1]
     if value.container != "vector" or not is_contiguous(access) or not is_addressable(buffer, value):
+        return None
+    if isinstance(access, ops.MaskedLoad | ops.MaskedStore) and not fills_its_bytes(value.element):
         return None
     # A value may leave out the window's leading 1s.
     is_direct = (1,) * (buffer.rank - value.rank) + value.shape == access.sizes

@@ -27,6 +27,8 @@ def interpreted(case):
 
 def test_the_interpreter_has_llvms_addresses():
     cases = [SEARCH["Case"](seed, True, ("i16", "i1", "i2", "i4"), views=False) for seed in range(200)]
+    # A narrow value that is loaded and stored may take its padding along.
+    cases = [case for case in cases if not case.copies or ELEMENTS[case.element].bits >= 8]
     ours = {case: found for case in cases if (found := interpreted(case))}
     assert len(ours) > 60
     theirs = SEARCH["under_llvm"](ours, "".join(map(str, ours)))

@@ -19,13 +19,14 @@ from random import Random
 import numpy as np
 
 import eqsat
-from eqsat.dsl import RuleSet, count_up
+from eqsat.dsl import RuleSet
 from eqsat.egraph.rules import Rule
 from eqsat.ir.addresses import row_major
 
 ELEMENTS = {"i32": 4, "i8": 1, "i16": 2, "i1": 1, "i2": 1, "i4": 1, "i3": 1, "i12": 2, "i24": 4}  # and a buffer's bytes
 MEMORY, OFFSET = 512, 32  # bytes in all, and elements before a strided buffer's first
 BATCH = 50
+OF_ADDRESSES = ("no_shared_address", "each_once", "not_packed")  # the guards that --naive drops
 OPT, RUNNER = (shutil.which(f"{name}-22") or shutil.which(name) for name in ("mlir-opt", "mlir-runner"))
 PASSES = "convert-vector-to-scf,expand-strided-metadata,lower-affine,convert-scf-to-cf,convert-vector-to-llvm"
 
@@ -227,19 +228,10 @@ def under_llvm(cases, functions):
 def naive_rules():
     """Ours, as they would be if a buffer were a plain array of lanes."""
 
-    def indices_differ(rewrite):
-        load = rewrite.lhs
-        one, other = load.arguments[4:7], load.arguments[0].arguments[5:8]
-
-        def ends_before(first, second):
-            offsets, strides, sizes = first
-            return count_up(sizes.length).any(lambda i: offsets[i] + (sizes[i] - 1) * strides[i] < second[0][i])
-
-        return ends_before(one, other) | ends_before(other, one)
-
     def naive(rewrite):
-        guards = {name: each for name, each in rewrite.guards.items() if name not in ("not_packed", "each_once")}
-        return replace(rewrite, guards=guards | ({"disjoint": indices_differ(rewrite)} if "disjoint" in guards else {}))
+        return replace(
+            rewrite, guards={name: each for name, each in rewrite.guards.items() if name not in OF_ADDRESSES}
+        )
 
     def restated(rule):
         def function():

@@ -103,11 +103,18 @@ def _farthest(first: Ints, last: Ints, other_first: Ints, other_last: Ints) -> I
     return tabulate(first.length, lambda i: maximum(last[i] - other_first[i], other_last[i] - first[i]))
 
 
-def apart(buffer: Value, one: Window, other: Window) -> Condition:
-    """Whether two windows with the same dynamic part share no address. That part moves both alike."""
-    last, other_last = (plus(each.offsets, _spans(each.strides, each.sizes)) for each in (one, other))
-    indices_differ = _ends_before(last, other.offsets) | _ends_before(other_last, one.offsets)
-    return indices_differ & _never_cancel(_strides(buffer), _farthest(one.offsets, last, other.offsets, other_last))
+def _last(window: Window) -> Ints:
+    return plus(window.offsets, _spans(window.strides, window.sizes))
+
+
+def apart(one: Window, other: Window) -> Condition:
+    """Whether two windows with the same dynamic part are disjoint along some axis. Their addresses may still meet."""
+    return _ends_before(_last(one), other.offsets) | _ends_before(_last(other), one.offsets)
+
+
+def addresses_follow_indices(buffer: Value, one: Window, other: Window) -> Condition:
+    """Whether two windows meet only where their indices do. Their dynamic part is the same, and moves both alike."""
+    return _never_cancel(_strides(buffer), _farthest(one.offsets, _last(one), other.offsets, _last(other)))
 
 
 def each_once(buffer: Value, window: Window) -> Condition:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from eqsat.egraph.expressions import Condition, Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import State, Value, Window, concat, load, slice_, store, times, width
-from eqsat.rulesets.addresses import apart, each_once, lanes_are_elements
+from eqsat.rulesets.addresses import addresses_follow_indices, apart, each_once, lanes_are_elements
 from eqsat.rulesets.mosaic import LANES, WORD, along, part_of
 from eqsat.rulesets.shapes import plus
 
@@ -49,7 +49,7 @@ def load_past_store(
     lhs = load(store(state, x, buffer, other), buffer, window, shape, container)
     return (
         rewrite(lhs, to=load(state, buffer, window, shape, container))
-        .when(disjoint=apart(buffer, window, other))
+        .when(disjoint=apart(window, other), no_shared_address=addresses_follow_indices(buffer, window, other))
         .even_if_dynamic()
     )
 

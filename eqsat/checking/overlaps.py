@@ -25,7 +25,7 @@ class Overlapping(Lanes):
     def _places(self) -> Array:
         """A row of bytes for each element."""
         size = self.data.itemsize
-        return self.start + element_addresses(self.data.shape, self.strides)[:, None] * size + np.arange(size)
+        return np.add.outer(self.start + element_addresses(self.data.shape, self.strides) * size, np.arange(size))
 
     def part_of(self, all_bytes: Array) -> Array:
         strides = [stride * self.data.itemsize for stride in self.strides]

@@ -33,14 +33,18 @@ def optimize_many(
     return list(run_all(work, jobs, executor))
 
 
-def _named(numbered: tuple[int, Source]) -> tuple[str | Program, str]:
+def _named(numbered: tuple[int, Source]) -> tuple[str | bytes | Program, str]:
     number, source = numbered
     return (
-        (source, f"<input {number}>") if isinstance(source, str | Program) else (read_text(source), os.fspath(source))
+        (source, f"<input {number}>")
+        if isinstance(source, str | bytes | Program)
+        else (read_text(source), os.fspath(source))
     )
 
 
-def _optimize_one(target: Target, numerics: str, limits: Limits | None, job: tuple[str | Program, str]) -> Result:
+def _optimize_one(
+    target: Target, numerics: str, limits: Limits | None, job: tuple[str | bytes | Program, str]
+) -> Result:
     return optimize(parse(job[0], filename=job[1]), target, numerics, limits=limits)
 
 

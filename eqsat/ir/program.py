@@ -20,7 +20,7 @@ class Origin(NamedTuple):
     """The op of the source text that an Op is. Writing reuses it, so its attributes and location survive."""
 
     number: int  # in a pre-order walk of the source
-    slots: tuple[int, ...]  # which of its operands the Op's are; the rest are constants that became attributes
+    slots: tuple[int, ...]  # which of its operands the Op's are; the rest became attributes, or are defined too late
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,6 +71,8 @@ class Program(Shown):
     body: Block
     dialects: frozenset[str]
     source: str | None = field(default=None, repr=False)  # the text that origins point into
+    # What the source shows its TOSA back end to have (mlir/conformance.py). None: what the ops themselves need.
+    features: frozenset[str] | None = None
 
     @property
     def functions(self) -> dict[str, Op]:

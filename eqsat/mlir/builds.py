@@ -8,32 +8,18 @@ from typing import Any, NamedTuple
 
 from eqsat.ir import EqsatError
 from eqsat.mlir import triton_text
+from eqsat.mlir.scanning import Style, place, scan, without_raw_bytes
 
-MAX_OPS = 1_000_000
-MAX_NESTING = 100  # of brackets; MLIR's own parser recurses, and overflows its stack on deep enough input
-
-# Strings and comments are matched whole, so that nothing inside them is taken for syntax.
-_SYNTAX = re.compile(
-    r'(?=["/tl{}\[\]()])(?:(?P<blob>"0x[0-9A-Fa-f]{64})|(?P<generic>"[\w.]+"\()|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|//[^\n]*'
-    r"|(?P<jax>(?<![\w%@.$^-])(?:tpu|tt)\.\w)|(?P<location>\bloc(?=\())|(?P<open>[{\[(])|(?P<close>[}\])]))"
-)
-_DEFINITION = re.compile(r"%[\w.$:-]+ = ")
 _TRAILING_LOCATION = re.compile(r"^(?!#)(.*) loc\(.*\)\s*?$", re.MULTILINE)
 _NEWER_SPELLING = re.compile(r"\btosa\.\w+\b[^\n{]*\s\w+(\(dense|<\w+>|\(\[|\(\d)|strided_slice[^\n{]*\soffsets = ")
-
-
-class Style(NamedTuple):
-    """How a text is written, and so how its output is."""
-
-    needs_jaxlib: bool
-    generic: bool
-    has_locations: bool
+_RENAMED = {"operand_segment_sizes": "operandSegmentSizes", "result_segment_sizes": "resultSegmentSizes"}
 
 
 class Parsed(NamedTuple):
     ir: Any  # the build's `ir` module
     module: Any
     style: Style
+    veiled: frozenset[str]  # names of ops with properties that the build keeps, but does not show as attributes
 
     def operations(self) -> list[Any]:
         """Every op in the module, in pre-order. Iterating a block instead would import each dialect's wrappers."""
@@ -80,51 +66,51 @@ def reparse(text: str, in_jaxlib: bool) -> Parsed:
 
 
 def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Parsed:
-    style = _style_of(text, filename)
-    ir, context = _jaxlib(filename) if in_jaxlib or style.needs_jaxlib else _iree()
-    context.allow_unregistered_dialects = True
-    context.enable_multithreading(False)
+    style, properties, has_raw_bytes = scan(text, filename)
+    ir, context = new_context(in_jaxlib or style.needs_jaxlib, filename)
     readable = triton_text.for_jaxlib(text) if style.needs_jaxlib else text
+    # An error that quotes bytes which are not UTF-8 aborts the process, so errors are sought in a text without them.
+    quotable = without_raw_bytes(readable) if has_raw_bytes else readable
     try:
-        return Parsed(ir, ir.Module.parse(readable, context), style)
+        module = ir.Module.parse(quotable, context)
+        module = ir.Module.parse(readable, context) if has_raw_bytes else module
+        return Parsed(ir, module, style, _veiled(ir, context, properties, text, filename))
     except ir.MLIRError as error:
         fault = error.error_diagnostics[0]
     if style.has_locations:  # they would place the fault in some other tool's source, and not in this text
         try:
-            ir.Module.parse(_TRAILING_LOCATION.sub(r"\1", readable), context)
+            ir.Module.parse(_TRAILING_LOCATION.sub(r"\1", quotable), context)
         except ir.MLIRError as error:
             fault = next((each for each in error.error_diagnostics if each.message == fault.message), fault)
     raise EqsatError(_complaint(fault, text, filename, style))
 
 
-def _style_of(text: str, filename: str) -> Style:
-    needs_jaxlib = generic = has_locations = False
-    definitions = _DEFINITION.finditer(text) if text.count(" = ") > MAX_OPS else ()
-    if excess := next(itertools.islice(definitions, MAX_OPS, None), None):
-        raise EqsatError(f"{filename}:{_place(text, excess.start())}: more than {MAX_OPS:,} ops with results")
-    depth = 0
-    position = 0
-    while token := _SYNTAX.search(text, position):
-        group, position = token.lastgroup, token.end()
-        if group == "blob":  # weights can be hundreds of megabytes, which `find` skips far faster
-            position = text.find('"', position) + 1 or len(text)
-        elif group == "close":
-            depth -= 1
-        elif group in ("open", "generic"):
-            depth += 1
-            if depth > MAX_NESTING:
-                raise EqsatError(f"{filename}:{_place(text, token.start())}: nested more than {MAX_NESTING} deep")
-            if group == "generic":
-                generic |= token[0] in ('"func.func"(', '"tt.func"(', '"builtin.module"(')
-                needs_jaxlib |= token[0].startswith(('"tpu.', '"tt.'))
-        else:
-            needs_jaxlib |= group == "jax"
-            has_locations |= group == "location"
-    return Style(needs_jaxlib, generic, has_locations)
+def _veiled(ir: Any, context: Any, properties: dict[tuple[str, str], int], text: str, filename: str) -> frozenset[str]:
+    """Raises for a property that the parser has dropped, as it does without a word for any that it does not know."""
+    veiled = set()
+    for (name, key), offset in properties.items():
+        if not context.is_registered_operation(name):
+            veiled.add(name)
+            continue
+        with context, ir.Location.unknown():
+            probe = ir.Operation.create(name, attributes={_RENAMED.get(key, key): ir.UnitAttr.get()}, ip=False)
+            printed = probe.operation.get_asm(print_generic_op_form=True, assume_verified=True).rstrip()
+        if printed.endswith("} : () -> ()"):  # it stayed a plain attribute
+            if not re.search(rf"[{{ ]{re.escape(key)} = ", printed):
+                raise EqsatError(
+                    f"{filename}:{place(text, offset)}: our MLIR does not know the property `{key}` of '{name}',"
+                    " and would drop it"
+                )
+            veiled.add(name)
+    return frozenset(veiled)
 
 
-def _place(text: str, offset: int) -> str:
-    return f"{text.count('\n', 0, offset) + 1}:{offset - text.rfind('\n', 0, offset)}"
+def new_context(in_jaxlib: bool, filename: str) -> tuple[Any, Any]:
+    """A build's `ir` module, and a context of it."""
+    ir, context = _jaxlib(filename) if in_jaxlib else _iree()
+    context.allow_unregistered_dialects = True
+    context.enable_multithreading(False)
+    return ir, context
 
 
 def _iree() -> tuple[Any, Any]:
@@ -153,13 +139,13 @@ def _jaxlib(filename: str) -> tuple[Any, Any]:
 
 
 def _complaint(fault: Any, text: str, filename: str, style: Style) -> str:
-    place = re.search(r'"([^"]*)":(\d+):(\d+)', str(fault.location))
-    if not place:
+    at = re.search(r'"([^"]*)":(\d+):(\d+)', str(fault.location))
+    if not at:
         return f"{filename}: {fault.message}"
-    if place[1] != "-":
-        return f"{filename}: {fault.message} (the op's location is {place[1]}:{place[2]}:{place[3]})"
-    message = f"{filename}:{place[2]}:{place[3]}: {fault.message}"
-    line = text.split("\n", int(place[2]))[int(place[2]) - 1]
+    if at[1] != "-":
+        return f"{filename}: {fault.message} (the op's location is {at[1]}:{at[2]}:{at[3]})"
+    message = f"{filename}:{at[2]}:{at[3]}: {fault.message}"
+    line = text.split("\n", int(at[2]))[int(at[2]) - 1]
     if not style.needs_jaxlib and _NEWER_SPELLING.search(line[:1000].rsplit(" : ", 1)[0]):
         message += "; this is a newer MLIR's spelling, so print the file with --mlir-print-op-generic"
     return message

@@ -3,7 +3,8 @@
 import functools
 from collections.abc import Callable, Iterable
 
-from eqsat.ir import Form
+from eqsat.ir import Form, Program
+from eqsat.mlir import conformance
 from eqsat.mlir.arith import ARITH, MATH, UB
 from eqsat.mlir.dialect import Reader, Recipe
 from eqsat.mlir.structure import STRUCTURE
@@ -43,14 +44,29 @@ def usable_dialects(used: Iterable[str]) -> frozenset[str]:
     return names.union(*(_BRINGS.get(name, ()) for name in names))
 
 
-def spelling(form: Form, dialects: frozenset[str]) -> Recipe | None:
-    """How `dialects` write an op, if they can."""
+def spelling(form: Form, dialects: frozenset[str], features: frozenset[str] | None = None) -> Recipe | None:
+    """How `dialects` write an op, if they can. With `features`, TOSA may need no others."""
     if "tt" in dialects and not triton_takes(form):
         return None
-    recipes = (dialect.spell(form) for name, dialect in DIALECTS.items() if name in dialects)
-    return next(filter(None, recipes), None)
+    for name, dialect in DIALECTS.items():
+        if name in dialects and (recipe := dialect.spell(form)):
+            if name != "tosa" or features is None:
+                return recipe
+            if all(conformance.needed_by(*op) <= features for op in conformance.ops_of(recipe, form)):
+                return recipe
+            dialects &= features  # only a dialect that the input itself computes with may stand in
+    return None
 
 
-def speller(dialects: frozenset[str]) -> Callable[[Form], bool]:
-    """Tells whether `dialects` can write an op, and remembers."""
-    return functools.cache(lambda form: spelling(form, dialects) is not None)
+def _features_of(program: Program) -> frozenset[str]:
+    if program.features is not None or "tosa" not in program.dialects:
+        return program.features or frozenset()
+    forms = {op.form for op in program.body.walk()}
+    made = [op for form in forms if (recipe := TOSA.spell(form)) for op in conformance.ops_of(recipe, form)]
+    return frozenset[str]().union(*(conformance.shown_by(*op) for op in made))
+
+
+def speller(program: Program) -> Callable[[Form], bool]:
+    """Tells whether an op may be added to the program, and remembers."""
+    dialects, features = program.dialects, _features_of(program)
+    return functools.cache(lambda form: spelling(form, dialects, features) is not None)

@@ -7,9 +7,10 @@ import re
 from eqsat.ir import Block, IllTyped, Kind, Op, Origin, Program, Type, Value, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.types import MAX_ELEMENTS, MAX_RANK
-from eqsat.mlir import builds, purity
+from eqsat.mlir import builds, conformance, purity
 from eqsat.mlir.dialect import Handle, Reading, SourceOp, Unmodelled
 from eqsat.mlir.dialects import READERS, usable_dialects
+from eqsat.mlir.order import Order
 
 type _Modelled = tuple[Kind, tuple[int, ...], tuple[Type, ...]]
 
@@ -23,12 +24,12 @@ _SCALAR = re.compile(r"\w+|!tt\.ptr<\w+(, \d+)?>")
 def read(text: str, filename: str = "<input>", max_constant: float = MAX_CONSTANT) -> Program:
     text = text.removeprefix("\ufeff")
     parsed = builds.parse(text, filename)
-    reader = _Reader(builds.by_block(parsed.operations()), max_constant)
+    reader = _Reader(builds.by_block(parsed.operations()), max_constant, parsed.veiled)
     body = reader.block(parsed.module.body, frozen=False)
-    dialects = usable_dialects(reader.dialects)
+    dialects, features = usable_dialects(reader.dialects), frozenset(reader.features)
     del reader  # its handles must be gone before a writer in another thread can have the module
     builds.keep(text, parsed)
-    return Program(body, dialects, text)
+    return Program(body, dialects, text, features)
 
 
 def read_type(text: str) -> Type:
@@ -46,9 +47,12 @@ def read_type(text: str) -> Type:
 
 
 class _Reader:
-    def __init__(self, blocks: dict[Handle, list[Handle]], max_constant: float) -> None:
+    def __init__(self, blocks: dict[Handle, list[Handle]], max_constant: float, veiled: frozenset[str]) -> None:
         self.blocks, self.max_constant = blocks, max_constant
+        self.veiled = {name for name in veiled if name in READERS or purity.is_pure(name, ())}
         self.dialects: set[str] = set()
+        self.features: set[str] = set()
+        self.order = Order(blocks)
         self.values: dict[Handle, Value] = {}
         self.sources: dict[Value, Kind] = {}  # the values of ops without operands
         self.readings: dict[tuple[object, ...], _Modelled | None] = {}
@@ -58,7 +62,8 @@ class _Reader:
 
     def block(self, block: Handle, frozen: bool) -> Block:
         arguments = tuple(map(self.value, block.arguments))
-        return Block(arguments, tuple([self.op(op, frozen) for op in self.blocks.get(block, ())]))
+        with self.order.within(block):
+            return Block(arguments, tuple([self.op(op, frozen) for op in self.blocks.get(block, ())]))
 
     def type(self, handle: Handle) -> Type:
         type = self.types.get(handle)
@@ -80,10 +85,11 @@ class _Reader:
 
     def op(self, handle: Handle, frozen: bool) -> Op:
         name, number = handle.name, next(self.numbers)
-        self.dialects.add(name.partition(".")[0])
-        operands = tuple(map(self.value, handle.operands))
+        taken = list(handle.operands)
+        late = self.order.late(taken)
+        operands = tuple(map(self.value, taken))
         results = list(handle.results)
-        attributes = _attributes(handle)
+        attributes = self.attributes(handle)
         frozen |= attributes is None
         source = SourceOp(
             name,
@@ -94,12 +100,14 @@ class _Reader:
             self.max_constant,
             handle,
         )
+        self.note(source)
         regions: tuple[tuple[Block, ...], ...] = ()
         if own_regions := handle.regions:
             regions = tuple(
                 tuple(self.block(block, frozen or purity.is_frozen(name)) for block in region.blocks)
                 for region in own_regions
             )
+        frozen |= self.order.define(results) or bool(late)
         modelled = None if frozen else _modelled(source) if regions or not results else self.modelled(source)
         if modelled:
             kind, slots, types = modelled
@@ -108,12 +116,27 @@ class _Reader:
                 self.values.setdefault(result, Value(type))
         else:
             kind = ops.Effect(name) if frozen else self.unmodelled(source, regions, number)
-            slots = tuple(range(len(operands)))
+            slots = tuple([slot for slot in range(len(operands)) if slot not in late])
         used = tuple([operands[slot] for slot in slots])
         op = Op(kind, used, tuple(map(self.value, results)), regions, Origin(number, slots))
         if not operands and results:
             self.sources[op.results[0]] = kind
         return op
+
+    def note(self, source: SourceOp) -> None:
+        dialect = source.name.partition(".")[0]
+        self.dialects.add(dialect)
+        if dialect == "tosa":
+            self.features |= conformance.shown_by(source.name, source.operands, source.results)
+        elif dialect in ("arith", "math", "tensor") and any(type.container == "tensor" for type in source.operands):
+            self.features.add(dialect)
+
+    def attributes(self, handle: Handle) -> dict[str, Handle] | None:
+        """None if the bindings cannot show one of them, as for a constant of complex numbers."""
+        try:
+            return None if self.veiled and handle.name in self.veiled else dict(handle.attributes.items())
+        except TypeError:
+            return None
 
     def modelled(self, source: SourceOp) -> _Modelled | None:
         """Programs repeat the same few ops, and to read an attribute means printing it."""
@@ -134,7 +157,7 @@ class _Reader:
 
     def signature(self, handle: Handle, inside: dict[Handle, int]) -> str | None:
         """All that says what an op does, but for its operands. None if its body uses values from around it."""
-        attributes = _attributes(handle)
+        attributes = self.attributes(handle)
         if attributes is None:
             return None
         parts = [f"{key} = {value}" for key, value in sorted(attributes.items())]
@@ -149,14 +172,6 @@ class _Reader:
                 inside |= {result: len(inside) + index for index, result in enumerate(op.results)}
                 parts.append(f"{op.name}{operands}({own})")
         return ", ".join(parts)
-
-
-def _attributes(handle: Handle) -> dict[str, Handle] | None:
-    """None if the bindings cannot show one of them, as for a constant of complex numbers."""
-    try:
-        return dict(handle.attributes.items())
-    except TypeError:
-        return None
 
 
 def _is_harmless(kind: Kind) -> bool:

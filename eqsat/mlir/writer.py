@@ -27,7 +27,7 @@ def write(program: Program) -> str:
 
 class _Writer:
     def __init__(self, parsed: builds.Parsed, program: Program) -> None:
-        self.ir, self.dialects = parsed.ir, program.dialects
+        self.ir, self.dialects, self.features = parsed.ir, program.dialects, program.features
         self.originals = parsed.operations()
         self.blocks = builds.by_block(self.originals)
         self.values: dict[Value, Handle] = {}
@@ -80,7 +80,7 @@ class _Writer:
         if handle != before:
             handle.move_before(before)
             self.has_moved = True
-        if len(slots) < len(operands):
+        if len(slots) < len(operands) and not isinstance(op.kind, ops.Effect):
             self.folded += [(handle, operands[slot]) for slot in range(len(operands)) if slot not in slots]
         for slot, value in zip(slots, op.operands, strict=True):
             operands[slot] = self.values[value]
@@ -88,7 +88,7 @@ class _Writer:
         return handle
 
     def create(self, op: Op, builder: "_Builder") -> Handle:
-        recipe = spelling(op.form, self.dialects)
+        recipe = spelling(op.form, self.dialects, self.features)
         if recipe is None:
             types = ", ".join(str(operand.type) for operand in op.operands)
             raise EqsatError(f"none of {', '.join(sorted(self.dialects))} can spell {op.kind} of ({types})")

@@ -47,7 +47,7 @@ def compiled_units(program: Program, target: Target) -> list[Block]:
         if rule.is_fusion and rule.dialects & program.dialects
         for rewrite in rule.rewrites
     ]
-    can_spell, limits = mlir.speller(program.dialects), Limits(iterations=0)
+    can_spell, limits = mlir.speller(program), Limits(iterations=0)
     return [as_compiled(saturate_unit(unit, fusions, fold, limits), target, can_spell) for unit in program.units()]
 
 

@@ -75,7 +75,7 @@ class EGraphs:
             for rewrite in rule.rewrites
             if NUMERICS.index(rewrite.numerics) <= NUMERICS.index(numerics)
         ]
-        self.can_spell = mlir.speller(program.dialects)
+        self.can_spell = mlir.speller(program)
         deadline = _deadline(limits)
         self.cuts = [(unit, pieces.cut(unit)) for unit in program.units()]
         twins = Twins(lambda unit, numbering: self._saturate(unit, deadline, numbering))

@@ -5,11 +5,15 @@ from pathlib import Path
 
 from eqsat import mlir
 from eqsat.ir import EqsatError, Program
+from eqsat.mlir import bytecode
 
-type Source = str | os.PathLike[str] | Program
+type Source = str | bytes | os.PathLike[str] | Program
 
 
 def decode(data: bytes, filename: str) -> str:
+    """The MLIR text of a file's bytes, which are text or bytecode."""
+    if data.startswith(bytecode.MAGIC):
+        return bytecode.as_text(data, filename)
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -26,9 +30,11 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 
 def parse(source: Source, *, filename: str = "<input>") -> Program:
-    """Reads MLIR text or a file. `filename` names the text in error messages."""
+    """Reads MLIR text, a file or a file's bytes. `filename` names the text or bytes in error messages."""
     if isinstance(source, Program):
         return source
     if isinstance(source, str):
         return mlir.read(source, filename)
+    if isinstance(source, bytes):
+        return mlir.read(decode(source, filename), filename)
     return mlir.read(read_text(source), os.fspath(source))

@@ -10,6 +10,13 @@ def dequantized(*lines, narrow="f8E4M3FN"):
     return tosa(f"%d: 2x4x128x{narrow}, %s: 2x4x4xf8E8M0FNU", first, *lines)
 
 
+def with_moves_of(move, narrow, source):
+    """TOSA cannot move scales, so only an input that does shows that its back end can."""
+    name, _, rest = move.partition(" %w")
+    lines = [f"%{x}2 = tosa.{name} %{x}{rest}x{element}" for x, element in (("d", narrow), ("s", "f8E8M0FNU"))]
+    return source + tosa(f"%d: 2x4x128x{narrow}, %s: 2x4x128xf8E8M0FNU", *lines, "%d2, %s2").replace("@f", "@moves")
+
+
 def quantize(operand, *shape, narrow="f8E4M3FN"):
     rows = "".join(f"{extent}x" for extent in shape[:-1])
     types = f"{rows}{shape[-1]}x{narrow}, {rows}{shape[-1] // 32}xf8E8M0FNU"
@@ -39,24 +46,28 @@ def test_a_change_of_format_stays():
     ],
 )
 def test_a_round_trip_cancels_across_whole_blocks(move, shape, narrow):
-    moved = f"%m = tosa.{move} -> {'x'.join(map(str, shape))}xf32"
-    source = dequantized(moved, quantize("%m", *shape, narrow=narrow), "%e, %t", narrow=narrow)
-    assert_becomes(source, f"{move.split()[0]} " * 2)
+    move = f"{move} -> {'x'.join(map(str, shape))}"
+    source = dequantized(f"%m = tosa.{move}xf32", quantize("%m", *shape, narrow=narrow), "%e, %t", narrow=narrow)
+    assert_becomes(with_moves_of(move, narrow, source), f"{move.split()[0]} " * 4)
+    assert_becomes(source, f"{CASTS} {move.split()[0]}")
 
 
 @pytest.mark.parametrize(
     ("move", "shape"), [("slice %w, [0, 0, 16], [2, 4, 96]", (2, 4, 96)), ("reverse %w {axis = 2 : i32}", (2, 4, 128))]
 )
 def test_a_round_trip_stays_across_a_change_of_blocks(move, shape):
-    moved = f"%m = tosa.{move} -> {'x'.join(map(str, shape))}xf32"
-    result = assert_becomes(dequantized(moved, quantize("%m", *shape), "%e, %t"), f"{CASTS} {move.split()[0]}")
+    move = f"{move} -> {'x'.join(map(str, shape))}"
+    source = dequantized(f"%m = tosa.{move}xf32", quantize("%m", *shape), "%e, %t")
+    result = assert_becomes(with_moves_of(move, "f8E4M3FN", source), CASTS + f" {move.split()[0]}" * 3)
     assert not result.assumptions
 
 
 @pytest.mark.parametrize(("start", "size", "slices"), [(32, 32, 2), (40, 8, 3)])
 def test_only_the_used_blocks_are_dequantized(start, size, slices):
     source = dequantized(f"%y = tosa.slice %w, [0, 0, {start}], [1, 4, {size}] -> 1x4x{size}xf32", "%y")
-    assert "-> tensor<1x4x32xf32>" in assert_becomes(source, "cast_from_block_scaled" + " slice" * slices, "exact").mlir
+    source = with_moves_of("slice %w, [0, 0, 0], [1, 1, 1] -> 1x1x1", "f8E4M3FN", source)
+    expected = "cast_from_block_scaled" + " slice" * (slices + 2)
+    assert "-> tensor<1x4x32xf32>" in assert_becomes(source, expected, "exact").mlir
 
 
 def test_only_the_used_blocks_are_quantized():

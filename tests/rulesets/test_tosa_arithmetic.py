@@ -126,8 +126,8 @@ SELECTS = [
         "%z",
     ),
     case(
-        "two selects are a clamp",
-        "clamp",
+        "two selects of i32, which clamp does not take, are a maximum and a minimum",
+        "maximum minimum",
         "%x: 8xi32",
         "%a = tosa.greater_equal %x, -3:1xi32 -> 8xi1",
         "%b = tosa.select %a, %x, -3:1xi32 -> 8xi32",

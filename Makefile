@@ -37,6 +37,7 @@ soak: $(VENV)/has-jax $(VENV)/has-test $(VENV)/tosa-tools/bin/tosa_reference_mod
 	PATH="$$PATH:$(abspath $(VENV))/tosa-tools/bin" $(BIN)/python -m pytest -m soak -rs -n auto --maxprocesses 8
 	$(BIN)/eqsat check-rules --instances 100 -j $$(getconf _NPROCESSORS_ONLN)
 	$(BIN)/python benchmarks/soak_guards.py
+	$(BIN)/python benchmarks/random_memory.py
 	$(BIN)/python benchmarks/soak.py $(SOAK_ARGS)
 
 # Arm's reference model needs an older NumPy, so it has an environment of its own.

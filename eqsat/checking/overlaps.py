@@ -25,7 +25,8 @@ class Overlapping(Lanes):
     def _places(self) -> Array:
         """A row of bytes for each element."""
         size = self.data.itemsize
-        return np.add.outer(self.start + element_addresses(self.data.shape, self.strides) * size, np.arange(size))
+        firsts = self.start + element_addresses(self.data.shape, self.strides) * size
+        return np.asarray(firsts[:, None] + np.arange(size))
 
     def part_of(self, all_bytes: Array) -> Array:
         strides = [stride * self.data.itemsize for stride in self.strides]

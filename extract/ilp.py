@@ -7,11 +7,13 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from eqsat.extract.greedy import additive, buildable, grounded
 from eqsat.extract.problem import Choice, Problem, Selection, cycles, is_valid
 from eqsat.extract.search import polish
+from eqsat.ir import EqsatError
 
 _GAP = 0.002
 _ROUNDS = 3  # of cutting cycles; most cycles never turn up, so they are cut only when they do
@@ -125,7 +127,7 @@ class _Model:
         # Pruning has done what presolve would do for the relaxation.
         relaxed = {"presolve": "off", "simplex_iteration_limit": _SIMPLEX_WORK // problem.size}
         for name, value in (_OPTIONS if is_integer else _OPTIONS | relaxed).items():
-            self.highs.setOptionValue(name, value)
+            self.call("setOptionValue", name, value)
         choices = [each for choices in problem.choices.values() for each in choices]
         self.scale = 1e4 / (max(additive(0, each) for each in choices) or 1)
         self.columns = {each.tag: column for column, each in enumerate(choices)}
@@ -138,13 +140,19 @@ class _Model:
             lower[self.built[root]] = 1
         blocks = self.add_busiest_units(len(costs))
         costs, lower, upper = costs + [1.0] * blocks, lower + [0.0] * blocks, upper + [float("inf")] * blocks
-        self.highs.addCols(len(costs), costs, lower, upper, 0, [], [], [])
+        self.call("addCols", len(costs), costs, lower, upper, 0, [], [], [])
         if is_integer:
             count = len(choices)
-            self.highs.changeColsIntegrality(count, list(range(count)), [highspy.HighsVarType.kInteger] * count)
+            self.call("changeColsIntegrality", count, list(range(count)), [highspy.HighsVarType.kInteger] * count)
         for component in problem.layers:
             if len(component) > 1:
                 self.require_a_way_out(component)
+
+    def call(self, method: str, *arguments: object) -> None:
+        """HiGHS reports failure only by what it returns. A limit that was reached is a warning."""
+        if getattr(self.highs, method)(*arguments).name == "kError":
+            status = self.highs.modelStatusToString(self.highs.getModelStatus())
+            raise EqsatError(f"internal error: HiGHS failed in {method} (model status: {status})")
 
     def at_most(self, columns: Sequence[int], limit: float = 0, minus: Sequence[int] = ()) -> None:
         self.rows.add([*columns, *minus], [1.0] * len(columns) + [-1.0] * len(minus), -math.inf, limit)
@@ -201,15 +209,17 @@ class _Model:
         if time.monotonic() >= deadline:
             return None
         lower, upper, starts, columns, values = self.rows
-        self.highs.addRows(len(starts), lower, upper, len(columns), starts, columns, values)
+        self.call("addRows", len(starts), lower, upper, len(columns), starts, columns, values)
         self.rows = _Rows([], [], [], [], [])
         if start:
             taken = {choice.tag for choice in start.values()}
-            self.highs.setSolution(
-                len(self.columns), list(self.columns.values()), [tag in taken for tag in self.columns]
+            self.call(
+                "setSolution", len(self.columns), list(self.columns.values()), [tag in taken for tag in self.columns]
             )
-        self.highs.setOptionValue("time_limit", max(deadline - time.monotonic(), 0))
-        self.highs.run()
+        self.call("setOptionValue", "time_limit", max(deadline - time.monotonic(), 0))
+        # HiGHS keeps a scheduler for each calling thread, and refuses any thread count but the first it saw there.
+        with ThreadPoolExecutor(1) as own_thread:
+            own_thread.submit(self.call, "run").result()
         solution = self.highs.getSolution()
         if not solution.value_valid:
             return None

@@ -2,9 +2,12 @@
 
 import itertools
 import random
+from concurrent.futures import ThreadPoolExecutor
 
+import highspy
 import pytest
 
+from eqsat import EqsatError
 from eqsat.extract.greedy import greedy
 from eqsat.extract.ilp import improve
 from eqsat.extract.problem import Choice, Problem, is_valid
@@ -114,3 +117,29 @@ def test_a_load_never_follows_the_end_of_its_state():
     load = [Choice((1, 2), 5.0, written=True, reads=1), Choice((0, 2), 1.0, reads=0)]
     exit = [Choice((1, 3), 0.0, written=True, ends=1)]
     assert solve(tagged([entry, store, index, load, exit], (4,)))[3].reads == 1
+
+
+def _run_highs_on_three_threads():
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("threads", 3)
+    highs.addCols(1, [1.0], [1.0], [2.0], 0, [], [], [])
+    return highs.run().name
+
+
+def _solve_with_highs():
+    problem = random_problem(0)
+    return problem.cost(improve(problem, None))
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations([_run_highs_on_three_threads, _solve_with_highs])))
+def test_highs_is_shared_with_a_user_of_another_thread_count(order):
+    with ThreadPoolExecutor(1) as fresh_thread:
+        assert {fresh_thread.submit(each).result() for each in order} == {"kOk", best_cost(random_problem(0))}
+
+
+@pytest.mark.parametrize("method", ["setOptionValue", "addCols", "addRows", "run"])
+def test_a_failure_of_highs_is_an_error(method, monkeypatch):
+    monkeypatch.setattr(highspy.Highs, method, lambda *_: highspy.HighsStatus.kError)
+    with pytest.raises(EqsatError, match=f"HiGHS failed in {method}"):
+        _solve_with_highs()

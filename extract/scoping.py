@@ -16,6 +16,8 @@ type CanSpell = Callable[[Form], bool]
 
 _FREE = (schema.Argument, schema.Result, schema.Pair, schema.Refined)
 NOVELTY = 2**-20  # on each new op, so that a tie goes to the input
+_SHARES = 16  # up to this many scopes, each may be offered the whole e-graph
+_FEW = 16  # nodes, for a value of the input in a scope that has used up its share
 
 
 class Option(NamedTuple):
@@ -45,6 +47,10 @@ class Scoped:
         self._types = [numbers.setdefault(type, len(numbers)) for type in snapshot.types]  # quicker to hash
         counts = runs(snapshot.scopes[0].block)
         self._runs = [counts[scope.block] for scope in snapshot.scopes]
+        self._room = _shares(snapshot)
+        self._leaves_first = functools.cache(
+            lambda eclass: sorted(snapshot.nodes[eclass], key=lambda node: bool(node.operands))
+        )
         self._index_input()
         root = self.vertex(snapshot.scopes[0].exit, 0)
         choices: dict[int, list[Choice]] = {}
@@ -100,7 +106,7 @@ class Scoped:
         return scope.captures[eclass]
 
     def _choices(self, eclass: int, scope: int) -> list[Choice]:
-        own, nodes = self._placed.get((eclass, scope)), self.snapshot.nodes[eclass]
+        own, nodes = self._placed.get((eclass, scope)), self._offered(eclass, scope)
         choices = []
         if own:
             if any(type(node.kind) is schema.Argument for node in own):
@@ -112,6 +118,15 @@ class Scoped:
         if self.snapshot.scopes[scope].is_open and self._loaded_in:
             kept += filter(None, [self._with_outer_loads(choice, scope) for choice in kept])
         return kept
+
+    def _offered(self, eclass: int, scope: int) -> list[Node]:
+        """The class's nodes, as far as the scope's share goes. Vertices come nearest to the input's own ops first."""
+        nodes = self.snapshot.nodes[eclass]
+        if len(nodes) > self._room[scope]:
+            nodes = self._leaves_first(eclass)
+            nodes = nodes[:_FEW] if (eclass, scope) in self.first else [each for each in nodes[:1] if not each.operands]
+        self._room[scope] -= len(nodes)
+        return nodes
 
     def _with_outer_loads(self, choice: Choice, scope: int) -> Choice | None:
         """Part of what a block around this one loaded can be loaded by itself, but only in that block."""
@@ -251,6 +266,16 @@ class Scoped:
     def _trusted(self) -> set[Hashable]:
         forms = {placed.op.form for scope in self.snapshot.scopes for placed in scope.placed}
         return set(map(self.target.kinship, forms)) - {None}
+
+
+def _shares(snapshot: Snapshot) -> list[float]:
+    """How many nodes each scope may be offered: an equal part, and one that grows with its ops.
+
+    Blocks that compute related values can each reach the nodes of all the others, which is quadratic work.
+    """
+    whole, scopes = _SHARES * sum(map(len, snapshot.nodes)), snapshot.scopes
+    placed = max(sum(len(scope.placed) for scope in scopes), 1)
+    return [whole * (1 / len(scopes) + len(scope.placed) / placed) for scope in scopes]
 
 
 def _trapping(kind: Kind) -> str:

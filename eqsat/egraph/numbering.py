@@ -65,8 +65,8 @@ class Numbering:
             placed.append(self._op(op, scope, state))
             state = placed[-1].eclass if op.kind.memory == "write" else state
             used.update(dict.fromkeys(placed[-1].node.operands, -1))
-            bodies = placed[-1].bodies
-            for body in bodies:
+            bodies = set(placed[-1].bodies)
+            for body in placed[-1].bodies:
                 # What one block of a region takes from another does not come from outside the op.
                 used |= {number: -1 for number in self._scopes[body].captures if self._homes.get(number) not in bodies}
         captures = {number: -1 for number in used if self._homes.get(number) != scope}

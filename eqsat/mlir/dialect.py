@@ -34,6 +34,7 @@ class SourceOp:
     constants: Sequence[Kind | None]  # for each operand, the op that makes it from nothing, if one does
     max_constant: float  # elements; a larger constant stays opaque
     handle: Handle = None  # for the few readers that look at regions or successors
+    places: Mapping[Handle, int] = field(default_factory=dict)  # of the blocks around it, each in its region
     asked: set[str] = field(default_factory=set)
 
     @property

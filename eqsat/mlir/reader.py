@@ -53,6 +53,7 @@ class _Reader:
         self.dialects: set[str] = set()
         self.features: set[str] = set()
         self.order = Order(blocks)
+        self.places: dict[Handle, int] = {}
         self.values: dict[Handle, Value] = {}
         self.sources: dict[Value, Kind] = {}  # the values of ops without operands
         self.readings: dict[tuple[object, ...], _Modelled | None] = {}
@@ -99,10 +100,12 @@ class _Reader:
             [self.sources.get(operand) for operand in operands],
             self.max_constant,
             handle,
+            self.places,
         )
         self.note(source)
         regions: tuple[tuple[Block, ...], ...] = ()
         if own_regions := handle.regions:
+            self.places |= {block: place for region in own_regions for place, block in enumerate(region.blocks)}
             regions = tuple(
                 tuple(self.block(block, frozen or purity.is_frozen(name)) for block in region.blocks)
                 for region in own_regions

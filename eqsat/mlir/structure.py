@@ -15,8 +15,7 @@ def _read_module(op: SourceOp) -> Kind:
 
 
 def _read_jump(op: SourceOp) -> Kind:
-    blocks = list(op.handle.block.region.blocks)
-    return ops.Jump(tuple(map(blocks.index, op.handle.successors)))
+    return ops.Jump(tuple([op.places[block] for block in op.handle.successors]))
 
 
 _CONTROL: dict[str, type[Kind]] = {

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from eqsat import mlir
 from eqsat.ir import EqsatError, Program
+from eqsat.pipeline import deadlines
 from eqsat.pipeline.optimizer import EGraphs, Outcome, optimize
 from eqsat.pipeline.outcome import Round
 from eqsat.rulesets import default_rules
@@ -31,18 +32,20 @@ class Result(Shown):
     def mlir(self) -> str:
         return mlir.write(self.program)
 
-    def explain(self) -> str:
+    def explain(self, *, time_limit: float | None = None) -> str:
         """The chain of rules that led from the input to this program, with the term at each step."""
         from eqsat.derivation import explain
 
-        return explain(self._outcome)
+        return explain(self._outcome, deadlines.after(time_limit))
 
-    def check(self, *, seed: int = 0, seconds: float = 20) -> "CheckReport":
+    def check(self, *, seed: int = 0, seconds: float = 20, time_limit: float | None = None) -> "CheckReport":
         """Runs the input and the output on the same inputs. The report is false if they differ, and says why."""
         from eqsat.checking.results import check_result
 
-        outcome = self._outcome._replace(program=self.program)
-        return check_result(outcome, self.mlir, self.launch, self._unlifted, seed=seed, seconds=seconds)
+        deadline, outcome = deadlines.after(time_limit), self._outcome._replace(program=self.program)
+        return check_result(
+            outcome, self.mlir, self.launch, self._unlifted, seed=seed, seconds=seconds, deadline=deadline
+        )
 
     @property
     def _egraphs(self) -> EGraphs:

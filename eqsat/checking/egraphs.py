@@ -16,6 +16,7 @@ from eqsat.egraph.snapshot import Firing, Node, Snapshot
 from eqsat.interpret import Buffer, CannotRun, Lanes, Undefined
 from eqsat.interpret.values import Runtime
 from eqsat.ir import Block, IllTyped, Op, Value, ops
+from eqsat.pipeline import deadlines
 
 _FRAMES_PER_SCOPE = 3  # a loop's later trips add little
 
@@ -168,6 +169,7 @@ class Evaluation:
             return None
         if node.state is not None:
             self.machine.memory = known[node.state]
+        deadlines.keep(self.machine.setting.deadline)
         try:
             results = self.machine.step(self._op(eclass, node), operands)
         except (Undefined, CannotRun):

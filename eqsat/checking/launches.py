@@ -1,15 +1,14 @@
 """Runs a blockified kernel's whole launch beside the original's."""
 
 import itertools
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from eqsat.checking import comparison, inputs
 from eqsat.checking.comparison import Standard
 from eqsat.checking.results import MAX_ELEMENTS, CheckReport, elements_in
-from eqsat.checking.running import OutOfTime, Output, Runner, Setting
+from eqsat.checking.running import Output, Runner, Setting
 from eqsat.checking.wrapping import WrappingSpace
 from eqsat.interpret import CannotRun, Lanes, Undefined
 from eqsat.ir import Op, Program, ops
@@ -86,15 +85,18 @@ def _draw(generator: np.random.Generator, kernel: Op, turn: int) -> list[Lanes]:
 
 
 def check_launches(
-    original: Program, lifted: Program, launch: Launch, report: CheckReport, seed: int, seconds: float
+    original: Program,
+    lifted: Program,
+    launch: Launch,
+    report: CheckReport,
+    seed: int,
+    next_deadline: Callable[[], float],
 ) -> None:
     """Adds a line to `report` for each kernel."""
     for name, old in original.functions.items():
         # A callee gains no arguments, or else the ids as well as the grid.
         if len(lifted.functions[name].blocks[0].arguments) == len(old.blocks[0].arguments) + len(_GRIDS[0]):
-            before, after = (
-                Setting(functions=each.functions, deadline=time.monotonic() + seconds) for each in (original, lifted)
-            )
+            before, after = (Setting(functions=each.functions, deadline=next_deadline()) for each in (original, lifted))
             _check_kernel(name, before, after, launch, report, np.random.default_rng(seed))
 
 
@@ -120,7 +122,7 @@ def _check_kernel(
         except Undefined as error:
             obstacle = f"on the inputs tried, {error}"
             continue
-        except (CannotRun, OutOfTime) as error:
+        except CannotRun as error:
             obstacle = str(error)
             break
         agreed, several = agreed + 1, several + (space.writers > 1)

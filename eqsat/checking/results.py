@@ -1,6 +1,6 @@
 """Runs a result and its input side by side, and names the rule at fault if they differ."""
 
-import math
+import functools
 import time
 from dataclasses import dataclass, field
 
@@ -10,11 +10,13 @@ from eqsat import mlir
 from eqsat.checking import comparison, inputs
 from eqsat.checking.comparison import Standard
 from eqsat.checking.egraphs import Evaluation, premises_of
-from eqsat.checking.running import SILENT, NanBlindRunner, OutOfTime, Runner, Setting, contents, lost_a_stand_in
+from eqsat.checking.running import SILENT, NanBlindRunner, Runner, Setting, contents, lost_a_stand_in
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import CannotRun, Lanes, Undefined
 from eqsat.ir import Block, Op, Program, Value, ops
 from eqsat.lifting.launch import Launch
+from eqsat.pipeline import deadlines
+from eqsat.pipeline.deadlines import OutOfTime
 from eqsat.pipeline.optimizer import Outcome
 from eqsat.pipeline.outcome import Round
 
@@ -47,27 +49,50 @@ class _Inconclusive(Exception):
     """This input shows nothing either way."""
 
 
+class _Undecided(Exception):
+    """The results differ, and it is not known whether that is a fault."""
+
+
 def check_result(
-    outcome: Outcome, text: str, launch: Launch | None, unlifted: Program | None, *, seed: int, seconds: float
+    outcome: Outcome,
+    text: str,
+    launch: Launch | None,
+    unlifted: Program | None,
+    *,
+    seed: int,
+    seconds: float,
+    deadline: float,
 ) -> CheckReport:
     """Compares each function that changed with the one read back from `text`, for up to `seconds` each."""
+
+    def next_deadline() -> float:
+        return min(deadlines.after(seconds), deadline)
+
     source = outcome.egraphs.program
-    # Printing can drop operands of an op that we do not model, so both sides go through it.
-    before, after = mlir.read(mlir.write(source)), mlir.read(text)
+
+    @functools.cache
+    def read_back() -> tuple[Program, Program, list[tuple[Block, Block]]]:
+        """Printing can drop operands of an op that we do not model, so both sides go through it."""
+        before, after = mlir.read(mlir.write(source)), mlir.read(text)
+        return before, after, list(zip(before.units(), after.units(), strict=True))
+
     report = CheckReport()
     if launch and unlifted:
         from eqsat.checking.launches import check_launches
 
-        check_launches(unlifted, source, launch, report, seed, seconds)
-    for old, new, *printed in zip(*(each.units() for each in (source, outcome.program, before, after)), strict=True):
+        check_launches(unlifted, source, launch, report, seed, next_deadline)
+    for place, (old, new) in enumerate(zip(source.units(), outcome.program.units(), strict=True)):
         if old.ops == new.ops:
             continue
         if len(old.ops) != 1 or not isinstance(old.ops[0].kind, ops.Function):
             report.not_run.append(f"{old.name}: not checked: it is not a function")
+        elif time.monotonic() >= deadline:
+            report.not_run.append(f"@{old.name}: not checked: the time limit was reached")
         else:
-            if lost_a_stand_in(new, printed[1]):
-                printed = [old, new]
-            _FunctionCheck(outcome, before, after, old, printed).run(report, np.random.default_rng(seed), seconds)
+            before, after, units = read_back()
+            printed = (old, new) if lost_a_stand_in(new, units[place][1]) else units[place]
+            check = _FunctionCheck(outcome, before, after, old, printed, deadline)
+            check.run(report, np.random.default_rng(seed), next_deadline())
     return report
 
 
@@ -80,7 +105,16 @@ def elements_in(function: Op) -> int:
 
 
 class _FunctionCheck:
-    def __init__(self, outcome: Outcome, before: Program, after: Program, unit: Block, printed: list[Block]) -> None:
+    def __init__(
+        self,
+        outcome: Outcome,
+        before: Program,
+        after: Program,
+        unit: Block,
+        printed: tuple[Block, Block],
+        deadline: float,
+    ) -> None:
+        self.blame_deadline = deadline
         self.egraphs, self.before, self.after = outcome.egraphs, before, after
         self.name, self.source = f"@{unit.name}", unit.ops[0]
         self.old, self.new = (each.ops[0] for each in printed)
@@ -91,14 +125,14 @@ class _FunctionCheck:
         self.standard = Standard(one_way=True, rounds=any(premise.rounds for premise in self.premises))
         self.stood_in: set[str] = set()
 
-    def run(self, report: CheckReport, generator: np.random.Generator, seconds: float) -> None:
+    def run(self, report: CheckReport, generator: np.random.Generator, deadline: float) -> None:
         values, size = _values_in(self.old), elements_in(self.old)
         if size > MAX_ELEMENTS:
             report.not_run.append(f"{self.name}: not checked: its {size:,} elements are too many for the interpreter")
             return
         # A few lanes need many inputs to meet every special value.
         repeats = max(_LANES_WANTED // (1 + size + _LANES_PER_VALUE * len(values)), 1)
-        deadline, agreed, obstacle = time.monotonic() + seconds, 0, ""
+        agreed, obstacle = 0, ""
         for turn, mood in enumerate(_MOODS * repeats):
             if mood == "poison" and "tpu" in self.before.dialects:  # Mosaic has none
                 continue
@@ -117,6 +151,9 @@ class _FunctionCheck:
             except (Undefined, _Inconclusive) as error:
                 obstacle = f"on the inputs tried, {error}"
                 continue
+            except _Undecided as error:
+                agreed, obstacle = 0, str(error)
+                break
             except (CannotRun, OutOfTime) as error:
                 obstacle = str(error)
                 break
@@ -151,7 +188,12 @@ class _FunctionCheck:
                 reason = comparison.first_difference(promised, found, self.standard)
         except Undefined as error:
             reason = f"only the output is undefined: {error}"
-        return reason and f"{reason}; {self._blame(drawn, setting._replace(deadline=math.inf))}"
+        try:
+            return reason and f"{reason}; {self._blame(drawn, setting._replace(deadline=self.blame_deadline))}"
+        except OutOfTime:
+            if self.premises:  # an input that does not meet them shows nothing
+                raise _Undecided(f"{reason}, and time ran out before its assumptions could be tested") from None
+            return f"{reason}; the time limit was reached before a rule at fault was found"
 
     def _blame(self, drawn: list[Lanes], setting: Setting) -> str:
         whole = Runner(setting)
@@ -174,7 +216,7 @@ class _FunctionCheck:
         return "no single rewrite is wrong on this input, so the fault may be in extraction or writing"
 
     def _evaluate(self, round: Round, drawn: list[Lanes], setting: Setting) -> Evaluation | None:
-        traced = self.egraphs.retrace(round.saturated)
+        traced = self.egraphs.retrace(round.saturated, deadline=setting.deadline)
         function: Op = traced.unit.ops[0]
         try:
             return Evaluation(traced.snapshot, self.egraphs.rules, function, drawn, setting)

@@ -15,8 +15,9 @@ from eqsat.checking.wrapping import WrappingSpace
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Buffer, CannotRun, Lanes, Machine, triton
 from eqsat.interpret.values import Runtime
-from eqsat.ir import Block, EqsatError, Op, Type, ops
+from eqsat.ir import Block, Op, Type, ops
 from eqsat.ir.elements import family
+from eqsat.pipeline.deadlines import OutOfTime
 
 SILENT = {"tosa.const_shape"}  # not modelled, but no result depends on its stand-in
 
@@ -26,10 +27,6 @@ type Memory = dict[int, Lanes]  # never changed, only replaced, so that holding 
 class Output(NamedTuple):
     name: str
     lanes: Lanes
-
-
-class OutOfTime(EqsatError):
-    pass
 
 
 class Setting(NamedTuple):

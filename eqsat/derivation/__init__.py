@@ -1,8 +1,9 @@
 """The chain of rules that leads from the input to a result, with the term at each step."""
 
 import functools
+import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from eqsat.derivation.chains import Chains, Rewriting
@@ -13,6 +14,7 @@ from eqsat.egraph import schema
 from eqsat.egraph.rules import RuleSet
 from eqsat.egraph.snapshot import Placed
 from eqsat.ir import STATE, Type, Value
+from eqsat.pipeline.deadlines import OutOfTime
 from eqsat.pipeline.optimizer import Outcome
 
 _MAX_OPS = 32  # in one term's text
@@ -20,6 +22,7 @@ _MAX_WHOLE = 240  # characters; where a value's whole term is longer, a step sho
 
 UNCHANGED = "nothing to improve"
 ONLY_CLEANED = "no rule was needed: dead and repeated ops were removed"
+CUT_SHORT = "the time limit was reached before every change was explained"
 INCOMPLETE = "the remaining steps for this value could not be reconstructed"
 
 
@@ -45,20 +48,35 @@ class Chain(NamedTuple):
 
 def derive(outcome: Outcome) -> list[tuple[str, list[Chain]]]:
     """Each function that changed, with its chains in program order. Saturates again, this time recording."""
+    return _by_function(_rounds(outcome, math.inf))
+
+
+def explain(outcome: Outcome, deadline: float) -> str:
+    rounds = []
+    try:
+        for each in _rounds(outcome, deadline):
+            rounds.append(each)
+    except OutOfTime:
+        return f"{as_text(_by_function(rounds))}\n{CUT_SHORT}" if rounds else CUT_SHORT
+    return as_text(_by_function(rounds))
+
+
+def _rounds(outcome: Outcome, deadline: float) -> Iterator[tuple[str, list[Chain]]]:
     egraphs = outcome.egraphs
     names = functools.cache(lambda: value_names(egraphs.program))
-    functions: dict[str, list[Chain]] = {}
     for rounds in outcome.histories:
         for saturated, extracted in rounds:
             if extracted.chosen:
-                chains = Chains(egraphs.retrace(saturated).snapshot)
+                chains = Chains(egraphs.retrace(saturated, deadline=deadline).snapshot, deadline)
                 chains.derive(extracted.chosen, saturated.snapshot)
-                functions.setdefault(saturated.unit.name, []).extend(_worded(chains, names(), egraphs.rules))
+                yield saturated.unit.name, _worded(chains, names(), egraphs.rules)
+
+
+def _by_function(rounds: Iterable[tuple[str, list[Chain]]]) -> list[tuple[str, list[Chain]]]:
+    functions: dict[str, list[Chain]] = {}
+    for function, chains in rounds:
+        functions.setdefault(function, []).extend(chains)
     return list(functions.items())
-
-
-def explain(outcome: Outcome) -> str:
-    return as_text(derive(outcome))
 
 
 def as_text(functions: list[tuple[str, list[Chain]]]) -> str:

@@ -1,5 +1,6 @@
 """Rewrites the input into the result, one rule at a time, along the replay's shortest paths."""
 
+import math
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
@@ -31,13 +32,13 @@ class _Lost(Exception):
 class Chains:
     """The steps of one round, by the input's term that they start from."""
 
-    def __init__(self, traced: Snapshot) -> None:
+    def __init__(self, traced: Snapshot, deadline: float = math.inf) -> None:
         self.traced = traced
         self.values: dict[int, Value] = {}  # of the input, by their terms' identities
         self.sites: dict[int, Placed] = {}  # the input's ops, likewise
         self.steps: dict[int, list[Rewriting]] = {}  # by site
         self.incomplete: set[int] = set()  # the sites whose chain stops short of the result
-        self.replay = Replay()
+        self.replay = Replay(deadline)
         self.starts: dict[int, Term] = {}  # by site
         self._operands: dict[int, tuple[Term, ...]] = {}  # of the ops that no rule sees, by position
         self._converted: set[tuple[int, int, int]] = set()

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from eqsat.derivation.patterns import Equation, Pattern, equation_of
 from eqsat.egraph.snapshot import Node, Snapshot
 from eqsat.ir import ops
+from eqsat.pipeline import deadlines
 
 type Bindings = dict[int, tuple["Term", ...]]  # by a pattern's key; only a list has other than one term
 
@@ -45,7 +46,8 @@ class Edge(NamedTuple):
 
 
 class Replay:
-    def __init__(self) -> None:
+    def __init__(self, deadline: float) -> None:
+        self._deadline = deadline  # kept wherever terms are made, matched or searched, which all work here does
         self.equations: list[Equation] = []
         self.makers: dict[Term, Equation] = {}  # of the terms that the input lacks
         self.discoveries: list[tuple[Equation, Bindings]] = []  # the matches whose two sides were not yet equal
@@ -59,6 +61,7 @@ class Replay:
 
     def term(self, eclass: int, node: Node, children: tuple[Term, ...], anchor: Term | None = None) -> Term:
         """A term that the replay itself need not have."""
+        deadlines.keep(self._deadline)
         key = (node, *[child.identity for child in children])
         return Term(eclass, node, children, self._identities.setdefault(key, len(self._identities)), anchor)
 
@@ -123,6 +126,7 @@ class Replay:
     def _matches(
         self, equation: Equation, agenda: list[tuple[Pattern, tuple[Term, ...] | None]], bound: Bindings
     ) -> Iterator[Bindings]:
+        deadlines.keep(self._deadline)
         while agenda:
             pattern, terms = agenda.pop()
             if pattern.key in bound:
@@ -190,6 +194,7 @@ class Replay:
 
     def path(self, start: Term, goal: Term | Node) -> list[Edge] | None:
         """The shortest way to a term, or to any with a node, by the equalities known when it was first reached."""
+        deadlines.keep(self._deadline)
         earliest = self._search(start, goal, 0)
         return earliest and self._search(start, goal, max(edge.time for edge in earliest))
 

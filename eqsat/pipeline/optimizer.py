@@ -20,7 +20,7 @@ from eqsat.interpret.folding import fold
 from eqsat.ir import Block, Program, Type, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.elements import family
-from eqsat.pipeline import pieces
+from eqsat.pipeline import deadlines, pieces
 from eqsat.pipeline.outcome import Assumption, Round
 from eqsat.rulesets import default_rules
 
@@ -76,7 +76,7 @@ class EGraphs:
             if NUMERICS.index(rewrite.numerics) <= NUMERICS.index(numerics)
         ]
         self.can_spell = mlir.speller(program)
-        deadline = _deadline(limits)
+        deadline = deadlines.after(limits.seconds)
         self.cuts = [(unit, pieces.cut(unit)) for unit in program.units()]
         twins = Twins(lambda unit, numbering: self._saturate(unit, deadline, numbering))
         self.units = [
@@ -92,13 +92,21 @@ class EGraphs:
     def _saturate(self, unit: Block, deadline: float, numbering: Numbering | None = None) -> Saturated:
         return saturate_unit(unit, self.rewrites, fold, self.limits, deadline, numbering=numbering)
 
-    def retrace(self, saturated: Saturated, watch: Callable[[Graph], None] = lambda graph: None) -> Saturated:
+    def retrace(
+        self, saturated: Saturated, watch: Callable[[Graph], None] = lambda graph: None, deadline: float = math.inf
+    ) -> Saturated:
         """The same e-graph again, with every firing recorded. That is slow, so it waits until someone asks why."""
+
+        def in_time(graph: Graph) -> None:
+            deadlines.keep(deadline)  # half a trace explains nothing
+            watch(graph)
+
+        deadlines.keep(deadline)
         limits = replace(self.limits, iterations=len(saturated.iterations), seconds=None)
-        return saturate_unit(saturated.unit, self.rewrites, fold, limits, trace=True, watch=watch)
+        return saturate_unit(saturated.unit, self.rewrites, fold, limits, trace=True, watch=in_time)
 
     def extract(self, target: Target, deadline: float | None = None) -> Outcome:
-        deadline = _deadline(self.limits) if deadline is None else deadline
+        deadline = deadlines.after(self.limits.seconds) if deadline is None else deadline
         histories = [self._rounds(saturated, target, deadline) for saturated in self.units]
         reasons = [each.saturated.stop_reason for rounds in histories for each in rounds]
         before = sum(rounds[0].extracted.cost_before for rounds in histories)
@@ -159,10 +167,6 @@ def _chosen(rules: Iterable[Rule] | None) -> RuleSet:
     return default_rules() if rules is None else RuleSet.of(rules)
 
 
-def _deadline(limits: Limits) -> float:
-    return time.monotonic() + (math.inf if limits.seconds is None else limits.seconds)
-
-
 def _worst(reasons: Iterable[str]) -> str:
     return max(reasons, key=STOP_REASONS.index, default=STOP_REASONS[0])
 
@@ -180,5 +184,5 @@ def optimize(
     limits: Limits | None = None,
 ) -> Outcome:
     machine, limits = target_named(target), limits or Limits()
-    deadline = _deadline(limits)
+    deadline = deadlines.after(limits.seconds)
     return EGraphs(program, _chosen(rules), numerics, limits, machine).extract(machine, deadline)

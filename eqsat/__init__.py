@@ -1,6 +1,7 @@
 """An equality-saturation optimizer for tensor and vector programs."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from eqsat.showing import Showable, Shown
@@ -71,6 +72,10 @@ _HOMES = {
     "trace": "tracing",
 }
 
+# In a clone, `extract/` and `rulesets/` lie beside this folder. Only installing moves them into it.
+if not os.path.isdir(os.path.join(__path__[0], "extract")):
+    __path__.append(os.path.dirname(__path__[0]))
+
 
 def _view_of(thing: object) -> Showable:
     from eqsat.explore.displays import view_of
@@ -83,7 +88,7 @@ Shown._view_of = _view_of
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in __all__:
+        if name not in (*__all__, "extract", "rulesets"):
             raise AttributeError(f"module 'eqsat' has no attribute {name!r}")
         module = importlib.import_module(f"eqsat.{_HOMES.get(name, name)}")
         return getattr(module, name) if name in _HOMES else module

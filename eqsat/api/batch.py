@@ -30,7 +30,7 @@ def optimize_many(
     check_numerics(numerics)
     work = functools.partial(_optimize_one, target_named(target), numerics, limits)
     jobs = [attempt(_named, each) for each in enumerate(sources)]
-    return list(run_all(work, jobs, executor))
+    return list(_run_all(work, jobs, executor))
 
 
 def _named(numbered: tuple[int, Source]) -> tuple[str | bytes | Program, str]:
@@ -61,7 +61,7 @@ def attempt[Job, Outcome](work: Callable[[Job], Outcome], job: Job | EqsatError)
         return failure
 
 
-def run_all[Job, Outcome](
+def _run_all[Job, Outcome](
     work: Callable[[Job], Outcome], jobs: list[Job | EqsatError], executor: Executor | None
 ) -> Iterator[Outcome | EqsatError]:
     if executor is None:

@@ -4,7 +4,9 @@ import argparse
 import functools
 import runpy
 import traceback
+from contextlib import closing
 
+from eqsat.cli import streams, workers
 from eqsat.egraph.rules import Rule, RuleSet
 from eqsat.ir import EqsatError
 from eqsat.rulesets import default_rules
@@ -15,7 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="just these rules or families")
     parser.add_argument("--instances", type=int, default=300, metavar="N", help="to try for each rewrite")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("-j", dest="workers", type=int, default=1, metavar="N", help="check N rules at a time")
+    parser.add_argument(
+        "-j", dest="workers", type=workers.count, default=1, metavar="N", help="check N rules at a time"
+    )
 
 
 def _rules_in(path: str) -> list[Rule]:
@@ -69,8 +73,6 @@ def _checked(options: argparse.Namespace, place: int) -> tuple[int, str, str]:
 
 
 def run(options: argparse.Namespace) -> int:
-    from eqsat.cli.workers import pool
-
     _rules.cache_clear()
     rules = dict(enumerate(_rules(options.file)))
     for name in options.only:
@@ -79,15 +81,18 @@ def run(options: argparse.Namespace) -> int:
     rules = {at: rule for at, rule in rules.items() if not options.only or {rule.name, rule.family} & set(options.only)}
     column = max(len(rule.name) for rule in rules.values())
     total, failed = 0, []
-    with pool(options.workers) as executor:
-        print(f"{'rule':<{column}}  rewrites  instances  verdict", flush=True)
-        check = functools.partial(_checked, options)
-        rows = executor.map(check, rules) if executor else map(check, rules)
-        for rule, (instances, verdict, report) in zip(rules.values(), rows, strict=True):
-            print(f"{rule.name:<{column}}  {len(rule.rewrites):>8}  {instances:>9}  {verdict}", flush=True)
+    streams.write(f"{'rule':<{column}}  rewrites  instances  verdict\n")
+    with closing(workers.run_all(functools.partial(_checked, options), list(rules), options.workers)) as rows:
+        for rule, row in zip(rules.values(), rows, strict=True):
+            if isinstance(row, workers.Died):
+                row = 0, "NOT SHOWN", f"{rule.name}: {row}"
+            if isinstance(row, EqsatError):
+                raise row
+            instances, verdict, report = row
+            streams.write(f"{rule.name:<{column}}  {len(rule.rewrites):>8}  {instances:>9}  {verdict}\n")
             total += instances
             failed += [report] * (verdict != "holds")
     for report in failed:
-        print(f"\n{report}".rstrip())
-    print(f"\n{len(rules) - len(failed)} of {len(rules)} rules held, on {total:,} instances")
+        streams.write(f"\n{report}".rstrip() + "\n")
+    streams.write(f"\n{len(rules) - len(failed)} of {len(rules)} rules held, on {total:,} instances\n")
     return int(bool(failed))

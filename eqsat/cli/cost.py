@@ -5,7 +5,8 @@ import json
 from dataclasses import asdict
 
 import eqsat
-from eqsat.cli import files
+from eqsat.cli import files, streams
+from eqsat.cli.notes import unmodelled
 from eqsat.extract.targets import TARGETS, target_named
 from eqsat.pipeline.costs import breakdown
 
@@ -19,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     target = target_named(options.target)
     text, filename = files.read_input(options.file)
-    costs = breakdown(eqsat.parse(text, filename=filename), target)
-    print(json.dumps(asdict(costs), indent=2) if options.json else costs)
+    program = eqsat.parse(text, filename=filename)
+    for note in unmodelled(program):
+        streams.report(f"{filename}: note: {note}")
+    costs = breakdown(program, target)
+    streams.write(f"{json.dumps(asdict(costs), indent=2) if options.json else costs}\n")
     return 0

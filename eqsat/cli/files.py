@@ -6,18 +6,20 @@ import shutil
 import sys
 from itertools import accumulate
 from pathlib import Path
-from typing import BinaryIO
 
+from eqsat.cli.streams import encoded
 from eqsat.ir import EqsatError
 from eqsat.pipeline.sources import decode, read_text
 
 SEPARATOR = "// -----\n"
-_SLICE = 2**20  # characters that are encoded at a time, since weights can be hundreds of megabytes
 
 
 def read_input(name: str) -> tuple[str, str]:
     """The text, and what to call it in messages."""
-    return (decode(sys.stdin.buffer.read(), "<stdin>"), "<stdin>") if name == "-" else (read_text(name), name)
+    try:
+        return (decode(sys.stdin.buffer.read(), "<stdin>"), "<stdin>") if name == "-" else (read_text(name), name)
+    except OSError as error:
+        raise EqsatError(f"<stdin>: {error.strerror}") from None
 
 
 def chunks(text: str) -> list[tuple[int, str]]:
@@ -28,19 +30,14 @@ def chunks(text: str) -> list[tuple[int, str]]:
 
 def write_output(name: str, text: str) -> None:
     """Replaces the file in one step, so that a failure never leaves it half written."""
-    if name == "-":
-        _write(sys.stdout.buffer, text)
-        return
-    path = Path(name).resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         if Path(name).exists() and not Path(name).is_file():  # a device or a pipe cannot be replaced
-            with open(name, "wb") as stream:
-                _write(stream, text)
+            _write(Path(name), text)
             return
+        path = Path(os.path.realpath(name))
+        draft = path.with_name(f".eqsat.{os.getpid()}.{os.urandom(4).hex()}")
         try:
-            with draft.open("wb") as stream:
-                _write(stream, text)
+            _write(draft, text)
             if path.exists():
                 shutil.copymode(path, draft)
             draft.replace(path)
@@ -50,5 +47,6 @@ def write_output(name: str, text: str) -> None:
         raise EqsatError(f"{name}: {error.strerror}") from None
 
 
-def _write(stream: BinaryIO, text: str) -> None:
-    stream.writelines(text[start : start + _SLICE].encode() for start in range(0, len(text), _SLICE))
+def _write(path: Path, text: str) -> None:
+    with path.open("wb") as stream:
+        stream.writelines(encoded(text))

@@ -3,13 +3,16 @@
 import argparse
 import functools
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 import eqsat
-from eqsat.api.batch import attempt, run_all
-from eqsat.cli import files, workers
+from eqsat.api.batch import attempt
+from eqsat.cli import files, streams, workers
+from eqsat.cli.notes import unmodelled
 from eqsat.egraph.rules import NUMERICS
 from eqsat.extract.targets import TARGETS, target_named
 from eqsat.ir import EqsatError
@@ -19,6 +22,10 @@ class Job(NamedTuple):
     filename: str
     lines_before: int
     text: str
+
+    @property
+    def place(self) -> str:
+        return self.filename + f":{self.lines_before + 1}" * bool(self.lines_before)
 
 
 class Outcome(NamedTuple):
@@ -36,9 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--blockify", type=_lanes, metavar="N", help="run N programs of a Triton launch as one, or `auto`")
     add("--explain", action="store_true", help="report the costs and the rules used")
     add("--check", action="store_true", help="run the input and the output, and fail if they differ")
-    add("--time-limit", type=float, metavar="S", help="seconds for each program")
+    add("--time-limit", type=float, metavar="S", help="seconds for each program, with its --check and --explain")
     add("--node-limit", type=int, metavar="N", help="e-graph nodes for each function")
-    add("-j", dest="workers", type=int, default=1, metavar="N", help="optimize N programs at a time")
+    add("-j", dest="workers", type=workers.count, default=1, metavar="N", help="optimize N programs at a time")
 
 
 def _lanes(text: str) -> int | str:
@@ -52,18 +59,22 @@ def run(options: argparse.Namespace) -> int:
     jobs = [_jobs(name, options.split_input_file) for name in options.files]
     failed = False
     printed: list[str] = []
-    with workers.pool(options.workers) as executor:
-        flat = [job for each in jobs for job in each]
-        outcomes = _reported(run_all(functools.partial(_optimize, options, limits), flat, executor), len(flat))
+    flat = [job for each in jobs for job in each]
+    with closing(workers.run_all(functools.partial(_optimize, options, limits), flat, options.workers)) as running:
+        outcomes = _reported(running, flat)
         for destination, own in zip(destinations, jobs, strict=True):
             texts = [next(outcomes) for _ in own]
             failed |= None in texts
             if destination == "-":
                 printed += [text or "" for text in texts]
             elif None not in texts:
-                files.write_output(destination, files.SEPARATOR.join(filter(None, texts)))
+                try:
+                    files.write_output(destination, files.SEPARATOR.join(filter(None, texts)))
+                except EqsatError as error:
+                    streams.report(f"eqsat: error: {error}")
+                    failed = True
     if any(printed):
-        files.write_output("-", files.SEPARATOR.join(printed))
+        streams.write(files.SEPARATOR.join(printed))
     return int(failed)
 
 
@@ -85,35 +96,47 @@ def _jobs(name: str, split: bool) -> list[Job | EqsatError]:
 
 
 def _optimize(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Outcome:
+    started = time.monotonic()
+
+    def time_left() -> float | None:
+        return None if limits.seconds is None else max(started + limits.seconds - time.monotonic(), 0)
+
     program = eqsat.parse("\n" * job.lines_before + job.text, filename=job.filename)
     if options.blockify is None:
         result = eqsat.optimize(program, options.target, options.numerics, limits=limits)
     else:
         result = eqsat.blockify(program, options.blockify, options.target, options.numerics, limits=limits)
-    notes = [str(each) for each in (result.launch, *result.assumptions) if each]
+    notes = unmodelled(program) + [str(each) for each in (result.launch, *result.assumptions) if each]
     if result.stop_reason == "time-limit":
         notes.append("cut short by the time limit: the result is right, but may not be the best")
     if options.check:
-        report = result.check()
+        report = result.check(time_limit=time_left())
         if not report:
             raise EqsatError(f"{job.filename}: check failed: {report}")
         notes += [f"check: {line}" for line in str(report).splitlines()]
     reports = [f"{job.filename}: note: {note}" for note in notes]
     if options.explain:
         costs = f"cost {result.cost_before:,.0f} -> {result.cost_after:,.0f} on {options.target}"
-        reports += [f"{job.filename}: {costs} ({result.stop_reason})", result.explain()]
+        reports += [f"{job.filename}: {costs} ({result.stop_reason})", result.explain(time_limit=time_left())]
     return Outcome(result.mlir, reports)
 
 
-def _reported(outcomes: Iterator[Outcome | EqsatError], count: int) -> Iterator[str | None]:
+def _reported(outcomes: Iterator[Outcome | EqsatError], jobs: list[Job | EqsatError]) -> Iterator[str | None]:
     """Each program's text, or None if it failed, once its reports are printed."""
-    report = functools.partial(print, file=sys.stderr)
-    if count > 1:
+    without_bar: Callable[[], AbstractContextManager[object]] = nullcontext
+    if len(jobs) > 1:
         from tqdm import tqdm
 
-        outcomes = tqdm(outcomes, total=count, unit="program", leave=False, disable=None)
-        report = functools.partial(tqdm.write, file=sys.stderr)
-    for outcome in outcomes:
-        for line in [f"eqsat: error: {outcome}"] if isinstance(outcome, EqsatError) else outcome.reports:
-            report(line)
+        outcomes = tqdm(outcomes, total=len(jobs), unit="program", leave=False, disable=None)
+        without_bar = functools.partial(tqdm.external_write_mode, file=sys.stderr)
+    for job, outcome in zip(jobs, outcomes, strict=True):
+        for line in [_error(job, outcome)] if isinstance(outcome, EqsatError) else outcome.reports:
+            with without_bar():
+                streams.report(line)
         yield None if isinstance(outcome, EqsatError) else outcome.mlir
+
+
+def _error(job: Job | EqsatError, error: EqsatError) -> str:
+    if isinstance(job, EqsatError) or str(error).startswith(f"{job.filename}:"):
+        return f"eqsat: error: {error}"
+    return f"eqsat: error: {job.place}: {error}"

@@ -2,6 +2,7 @@
 
 import argparse
 
+from eqsat.cli import streams
 from eqsat.rulesets import default_rules
 
 
@@ -13,8 +14,8 @@ def run(options: argparse.Namespace) -> int:
     if options.markdown:
         from eqsat.cli.reference import as_markdown
 
-        print(as_markdown(default_rules()), end="")
+        streams.write(as_markdown(default_rules()))
         return 0
     for rule in default_rules():
-        print(f"{rule.name:<40} {rule.family:<14} {rule.numerics:<9} {rule.summary}")
+        streams.write(f"{rule.name:<40} {rule.family:<14} {rule.numerics:<9} {rule.summary}\n")
     return 0

@@ -1,16 +1,17 @@
 """Loads a numbered unit into egglog. Rows go through files, which is fifty times faster than commands."""
 
+import contextlib
 import functools
 import itertools
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from eqsat.egraph import schema
 from eqsat.egraph.codec import Codec, literal
 from eqsat.egraph.numbering import Numbering
-from eqsat.ir import KINDS, Kind, Shape, ops
+from eqsat.ir import KINDS, EqsatError, Kind, Shape, ops
 
 type Cell = int | str | Shape
 
@@ -50,10 +51,19 @@ def _heading(name: str) -> tuple[str, tuple[str, ...]]:
     return schema.table(KINDS[name]), ("Value", *schema.column_sorts(KINDS[name]))
 
 
+@contextlib.contextmanager
+def _scratch_folder() -> Iterator[str]:
+    try:
+        with tempfile.TemporaryDirectory(prefix="eqsat-") as folder:
+            yield folder
+    except OSError as error:
+        raise EqsatError(f"cannot write to the temporary folder (TMPDIR): {error.strerror}") from None
+
+
 def _run(codec: Codec, rows: dict[tuple[str, tuple[str, ...]], list[list[Cell]]]) -> None:
     vectors: defaultdict[Cell, int] = defaultdict(itertools.count().__next__)
     commands = ["(ruleset load) (function vector (i64) Ints :no-merge)"]
-    with tempfile.TemporaryDirectory(prefix="eqsat-") as folder:
+    with _scratch_folder() as folder:
         for (name, sorts), table in rows.items():
             path = Path(folder, name)
             columns = zip(sorts, zip(*table, strict=True), strict=True)

@@ -47,7 +47,8 @@ def test_an_interrupt_leaves_the_output_alone(stage, tmp_path, capsys, monkeypat
     output = tmp_path / "out.mlir"
     output.write_text("precious")
     sys.setprofile(interrupt_on(stage))
-    assert main(["opt", str(EXAMPLES / "select_a_head.mlir"), "--target", "tpu-v5e", "-o", str(output)]) == 130
+    options = ["--target", "tpu-v5e", "--numerics", "exact", "-o", str(output)]
+    assert main(["opt", str(EXAMPLES / "select_a_head.mlir"), *options]) == 130
     assert (list(tmp_path.iterdir()), output.read_text(), capsys.readouterr().err) == ([output], "precious", "")
 
 

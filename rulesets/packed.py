@@ -164,6 +164,19 @@ def narrow_row_is_part_of_word(state: State, buffer: Value, window: Window, shap
 
 
 @packed.rule
+def widened_row_is_half_of_word(state: State, buffer: Value, window: Window, shape: Ints) -> Iterator[Rewrite]:
+    """A bf16 row that is wanted as f32 needs no truncf, and so no assumption."""
+    view, words, guards = words_of(buffer, window)
+    lhs, word = cast("extf", load(state, buffer, window, shape), "f32"), load(state, view, words, shape)
+    for at in (0, 1):
+        yield rewrite(lhs, to=_top_half(word, at)).when(
+            **guards,
+            one_row=window.sizes[-2] == 1,
+            is_this_half=(buffer.element == "bf16") & (window.offsets[-2] % 2 == at),
+        )
+
+
+@packed.rule
 def half_of_word_survives_bf16(word: Value, shape: Ints) -> Iterator[Rewrite]:
     """An f32 whose low half is zero loses nothing as a bf16."""
     for operation, operand in [("andi", 0xFFFF0000), ("shli", 16)]:

@@ -31,3 +31,12 @@ def test_moving_bits_assumes_nothing(source):
     result = eqsat.optimize(source, "tpu-v4")
     assert "strided" in result.mlir and not result.assumptions
     assert result.mlir == eqsat.optimize(source, "tpu-v4", "exact").mlir
+
+
+def test_a_head_that_is_widened_is_exact():
+    box = "offsets = [0, 3, 0], sizes = [64, 1, 128], strides = [1, 1, 1]"
+    body = f"""%one = vector.extract_strided_slice %x0 {box} : vector<64x8x128xbf16> to vector<64x1x128xbf16>
+      %flat = vector.shape_cast %one : vector<64x1x128xbf16> to vector<64x128xbf16>
+      %y = arith.extf %flat : vector<64x128xbf16> to vector<64x128xf32>"""
+    result = eqsat.optimize(kernel(["64x8x128xbf16"], "64x128xf32", body), "tpu-v5e", "exact")
+    assert "tpu.strided_load" in result.mlir and "truncf" not in result.mlir and result.check().agreed

@@ -4,6 +4,8 @@ emit FOLDER       writes each kernel's Triton IR
 interpret FOLDER  writes each launch, and memory after it; needs TRITON_INTERPRET=1
 verify FILE...    prints, as JSON, whether the verifier accepts each file
 compile FILE...   the same, for compiling it to a CUDA binary
+tuned FOLDER      writes the Triton IR of tuned_kernels.py, and prints each kernel's num_warps as JSON
+lower FILE...     for each NAME.WARPS.ttir, writes the PTX beside it, and prints its bytes of shared memory as JSON
 """
 
 import json
@@ -19,6 +21,7 @@ from kernels import CASES
 from triton._C.libtriton import ir
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
+from tuned_kernels import TUNED
 
 TARGET = GPUTarget("cuda", 90, 32)
 ELEMENTS = {"float32": "fp32", "float16": "fp16", "int32": "i32"}
@@ -46,6 +49,24 @@ def emit(folder: str) -> None:
         options = {"debug": name == "ragged_sums", "sanitize_overflow": False}
         compiled = triton.compile(ASTSource(kernel, signature, constants), TARGET, options)
         Path(folder, f"{name}.ttir").write_text(compiled.asm["ttir"])
+
+
+def tuned(folder: str) -> None:
+    for name, (kernel, types, constants, warps) in TUNED.items():
+        plain = [each.rstrip("!") for each in types] + ["constexpr"] * len(constants)
+        aligned = {(index,): [["tt.divisibility", 16]] for index, each in enumerate(types) if each.endswith("!")}
+        source = ASTSource(kernel, dict(zip(kernel.arg_names, plain, strict=True)), constants, aligned)
+        Path(folder, f"{name}.ttir").write_text(triton.compile(source, TARGET, {"num_warps": warps}).asm["ttir"])
+    print(json.dumps({name: each.warps for name, each in TUNED.items()}))
+
+
+def lower(*paths: str) -> None:
+    shared = {}
+    for path in map(Path, paths):
+        compiled = triton.compile(str(path), TARGET, {"num_warps": int(path.suffixes[-2][1:])})
+        path.with_suffix(".ptx").write_text(compiled.asm["ptx"])
+        shared[str(path)] = compiled.metadata.shared
+    print(json.dumps(shared))
 
 
 def interpret(folder: str) -> None:
@@ -76,6 +97,8 @@ def judge(stage: Callable[[str], object], *paths: str) -> None:
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "emit": emit,
+    "tuned": tuned,
+    "lower": lower,
     "interpret": interpret,
     "verify": partial(judge, verify),
     "compile": partial(judge, partial(triton.compile, target=TARGET)),

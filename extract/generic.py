@@ -21,7 +21,7 @@ class Generic(Target):
 
     def usage(self, form: Form) -> Usage:
         match form.kind:
-            case ops.Constant() | ops.Dense() | ops.Poison():
+            case ops.Constant() | ops.Dense() | ops.Poison() | ops.Hint():
                 return {}
             case ops.Opaque(name) if name in _CONSTANTS:
                 return {}

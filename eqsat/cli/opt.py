@@ -107,6 +107,9 @@ def _optimize(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Ou
     else:
         result = eqsat.blockify(program, options.blockify, options.target, options.numerics, limits=limits)
     notes = unmodelled(program) + [str(each) for each in (result.launch, *result.assumptions) if each]
+    if result.launch and result.launch.lanes > 1:
+        notes.append("compile it with the original's num_warps and num_stages, which Triton IR does not hold")
+        notes += [f"warning: {each}" for each in result.launch.warnings]
     if result.stop_reason == "time-limit":
         notes.append("cut short by the time limit: the result is right, but may not be the best")
     if options.check:

@@ -65,6 +65,7 @@ def _take_along(form: Form, operands: list[Lanes]) -> list[Lanes]:
 
 
 MEANINGS[ops.Intrinsic] = _intrinsic
+MEANINGS[ops.Hint] = lambda _, operands: operands
 MEANINGS[ops.AddPointer] = _add_pointer
 MEANINGS[ops.OffsetRange] = _offset_range
 MEANINGS[ops.TakeAlong] = _take_along

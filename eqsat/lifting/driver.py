@@ -1,7 +1,7 @@
 """Blockifies each kernel of a program, optimizes the result, and chooses the number of lanes."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from eqsat.egraph.rules import Rule
 from eqsat.egraph.saturation import Limits
 from eqsat.extract.target import Target
 from eqsat.ir import Block, EqsatError, Op, Program, ops
+from eqsat.lifting.hardware import harms
 from eqsat.lifting.launch import Launch
 from eqsat.lifting.loading import Kernel
 from eqsat.lifting.pushing import Pushed
@@ -48,9 +49,12 @@ def blockify(
     chosen_rules = None if rules is None else list(rules)
 
     def optimized(lanes: int) -> Blockified:
-        lifted = program if lanes == 1 else Kernels(program, lanes).lifted()
+        kernels = Kernels(program, lanes) if lanes > 1 else None
+        lifted = kernels.lifted() if kernels else program
         outcome = optimize(lifted, target, numerics, rules=chosen_rules, limits=_remaining(limits, started))
-        return Blockified(outcome, Launch(lanes), None if lanes == 1 else program)
+        if kernels is None:
+            return Blockified(outcome, Launch(1))
+        return Blockified(outcome, Launch(lanes, tuple(kernels.warnings(outcome.program))), program)
 
     return _cheapest(optimized, most) if n == "auto" else optimized(n)
 
@@ -62,13 +66,16 @@ def _remaining(limits: Limits | None, started: float) -> Limits | None:
 
 
 def _cheapest(optimized: Callable[[int], Blockified], most: int) -> Blockified:
-    """Doubles the lanes for as long as that pays. The first doubling need not, since it brings in all the masks."""
+    """Doubles the lanes while that pays and does no harm. The first doubling need not pay: it brings in the masks."""
     costs: dict[int, float] = {}
     results: dict[int, Blockified] = {}
     for lanes in (2**power for power in range(min(most, MAX_AUTO_LANES).bit_length())):
         results[lanes] = optimized(lanes)
-        costs[lanes] = results[lanes].outcome.cost_after / lanes
-        is_late = results[lanes].outcome.stop_reason == "time-limit"
+        outcome, launch, _ = results[lanes]
+        is_late = outcome.stop_reason == "time-limit"
+        if launch and launch.warnings:
+            break
+        costs[lanes] = outcome.cost_after / lanes
         if is_late or (lanes > 2 and costs[lanes] >= costs[lanes // 2] * (1 - _WORTHWHILE)):
             break
     best = next(results[lanes] for lanes, cost in costs.items() if cost * (1 - _WORTHWHILE) <= min(costs.values()))
@@ -92,6 +99,17 @@ class Kernels:
     @property
     def most_lanes(self) -> int:
         return ops.MAX_TRITON_ELEMENTS // max(kernel.largest.size for kernel in self.loaded.values())
+
+    def warnings(self, result: Program) -> Iterator[str]:
+        """`result` is what became of the lifted program."""
+        functions = [op for op in self._program.body.walk() if isinstance(op.kind, ops.Function)]
+        made = (op for op in result.body.walk() if isinstance(op.kind, ops.Function))
+        for before, after in zip(functions, made, strict=True):
+            if kernel := self.loaded.get(before):
+                found = list(harms(kernel.body, after.blocks[0]))
+                if kernel.has_unbatchable_product:
+                    found.append("runs its lanes one after another, since a batched dot cannot use wgmma")
+                yield from (f"by {self._lanes}, @{Block((), (before,)).name} {each}" for each in found)
 
     def lifted(self) -> Program:
         spelled = spelled_ops(self._text)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from eqsat.ir import EqsatError
 from eqsat.ir.grids import extents_of
@@ -13,6 +13,7 @@ class Launch:
     """How to launch kernels that run `lanes` programs as one. Both methods take the original grid."""
 
     lanes: int
+    warnings: tuple[str, ...] = field(default=(), compare=False, repr=False)  # why this many may not suit a GPU
 
     def grid(self, original: Sequence[int]) -> tuple[int, int, int]:
         """The grid to launch instead."""

@@ -7,15 +7,16 @@ from eqsat.ir.elements import family, width
 from eqsat.ir.operations import properties
 from eqsat.ir.ops import lifting
 from eqsat.ir.types import MAX_RANK
+from eqsat.lifting.hardware import is_warp_group_product
 from eqsat.lifting.uniformity import Uniformity, first_to_synchronize, flows, inputs_of
-from eqsat.mlir.dialects import spelling
 from eqsat.mlir.triton import fits_triton
 
 _UNTYPED = Type("items", "items")
 _TERMS = (
-    *(ops.ProgramId, ops.Elementwise, ops.Choose, ops.ReduceAway),
+    *(ops.ProgramId, ops.Elementwise, ops.Choose, ops.ReduceAway, ops.AddPointer, ops.Hint),
     *(ops.Splat, ops.Extract, ops.Broadcast, ops.ShapeCast, ops.Transpose),
 )
+_IDS = 3  # the ops that a kernel starts with
 _FOREIGN = ("tt.extern_elementwise", "tt.elementwise_inline_asm")
 
 
@@ -35,6 +36,7 @@ class Kernel:
         self.body = body
         self.sites: list[Sequence[Op]] = []
         self.values: list[Value] = []
+        self.written: dict[Kind, Op] = {}  # an op of the source for each kind of term
         self._uniformity = Uniformity(body)
         self.varying = self._uniformity.varying
         self._constants = {op.results[0]: op.kind for op in body.walk() if isinstance(op.kind, ops.Constant)}
@@ -44,8 +46,10 @@ class Kernel:
         self._ops: list[Op] = []
         work = body.ops[:-1]
         ends = [first_to_synchronize(body, functions), *(at for at, op in enumerate(work) if not self._fits(op))]
+        self.has_unbatchable_product = any(map(self._is_unbatchable_product, body.walk()))
+        ends += [_IDS] * self.has_unbatchable_product
         end = min((each for each in ends if each is not None), default=len(work))
-        steps = self._steps(work[:end])
+        steps = list(map(self._step, work[:end]))
         self._root = self._list(steps + ([self._serial(work[end:], ())] if work[end:] else []))
 
     def lifted(self, lanes: int) -> Block:
@@ -65,6 +69,12 @@ class Kernel:
             inner = (each for body in op.blocks for each in body.ops)
             return all(_has_batches(value.type) for value in carried) and all(map(self._fits, inner))
         return all(_has_batches(value.type) for value in op.results if value in self.varying)
+
+    def _is_unbatchable_product(self, op: Op) -> bool:
+        """Whether batching would take it off the fastest matrix unit. A shared right matrix only makes it taller."""
+        if not is_warp_group_product(op) or op.results[0] not in self.varying:
+            return False
+        return op.operands[1] in self.varying or op.operands[1] in self._constants
 
     def _add(self, kind: Kind, *operands: Value, type: Type = _UNTYPED) -> Value:
         self._ops.append(Op(kind, operands, (Value(type),)))
@@ -92,12 +102,6 @@ class Kernel:
         slots = range(len(values)) if slots is None else slots
         return self._list([self._add(lifting.Item(slot), self._term(values[slot])) for slot in slots])
 
-    def _steps(self, span: Iterable[Op]) -> list[Value]:
-        # A promise about one program's value says nothing of a dead lane's, and can be done without.
-        return [
-            self._step(op) for op in span if not isinstance(op.kind, ops.Assumed) or self._uniformity.is_uniform(op)
-        ]
-
     def _step(self, op: Op) -> Value:
         if isinstance(op.kind, ops.Yield | ops.Condition):
             return self._add(lifting.Pointwise(self._site(op)), self._items(op.operands, self._passed_on.get(op, ())))
@@ -105,6 +109,8 @@ class Kernel:
             return self._control(op)
         if self._uniformity.is_uniform(op):
             return self._add(lifting.Once(self._site(op)))
+        if isinstance(op.kind, ops.Assumed):
+            return self._add(lifting.Promise(self._site(op)))
         self._sized += [value.type for value in op.results]
         if all(_has_batches(value.type) for value in op.operands) and (batched := self._batched(op)):
             return batched
@@ -115,12 +121,13 @@ class Kernel:
             if targets[0] in self.varying:
                 self._passed_on.setdefault(source, []).append(slot)
         carried = self._items(op.operands, self._passed_on.get(op, ()))
-        steps = self._list(self._steps(each for body in op.blocks for each in body.ops))
+        steps = self._list([self._step(each) for body in op.blocks for each in body.ops])
         return self._add(lifting.UniformControl(self._site(op)), carried, steps)
 
     def _batched(self, op: Op) -> Value | None:
         match op.kind:
-            case kind if isinstance(kind, _TERMS) or self._shares_its_right_matrix(op):
+            case kind if isinstance(kind, _TERMS) or (isinstance(kind, ops.Matmul) and op.results[0].type.rank == 2):
+                self.written.setdefault(kind, op)
                 term = self._add(kind, *map(self._term, op.operands), type=op.results[0].type)
                 self._terms[op.results[0]] = term
                 return self._add(lifting.Item(self._site(op)), term)
@@ -133,12 +140,6 @@ class Kernel:
             case ops.Combining(axis) if self._is_same_for_all(op.blocks[0]):
                 return self._add(lifting.Along(self._site(op), axis), self._items(op.operands))
         return self._add(lifting.Pointwise(self._site(op)), self._items(op.operands)) if _is_pointwise(op) else None
-
-    def _shares_its_right_matrix(self, op: Op) -> bool:
-        if not isinstance(op.kind, ops.Matmul) or op.results[0].type.rank != 2:
-            return False
-        is_shared = op.operands[1] not in self.varying and op.operands[1] not in self._constants
-        return is_shared and spelling(op.form, frozenset({"tt"})) is not None
 
     def _is_same_for_all(self, combiner: Block) -> bool:
         """Whether it can run on every lane's elements, a dead lane's included."""
@@ -162,8 +163,6 @@ def _is_pointwise(op: Op) -> bool:
         case ops.Intrinsic(name) if name in _FOREIGN:
             # Code that we cannot see may follow a dead lane's pointer.
             return not any(ops.pointee(value.type.element) for value in op.operands)
-        case ops.Matmul():
-            return op.results[0].type.rank == 2
         case ops.Opaque(name):
             return name.startswith(("arith.", "math.")) and not any(word in name for word in ("div", "rem"))
-    return isinstance(op.kind, ops.AddPointer | ops.Intrinsic | ops.JoinPair | ops.SplitPair)
+    return isinstance(op.kind, ops.Intrinsic | ops.JoinPair | ops.SplitPair)

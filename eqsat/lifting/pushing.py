@@ -3,12 +3,13 @@
 import functools
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from eqsat.egraph.graph import Graph
 from eqsat.egraph.rules import RuleSet
 from eqsat.egraph.snapshot import Node
 from eqsat.interpret.folding import fold
-from eqsat.ir import Block, EqsatError
+from eqsat.ir import Block, EqsatError, Kind, ops
 from eqsat.ir.ops import lifting
 
 
@@ -18,6 +19,17 @@ def lifting_rules() -> RuleSet:
     from eqsat.rulesets.blockify.lift import lifts
 
     return lifts | lanes
+
+
+class _Size(NamedTuple):
+    """Selects count first: one that guards a dead lane hides from Triton what it knew of the value."""
+
+    selects: int
+    ops: int
+
+
+def _own_size(kind: Kind) -> _Size:
+    return _Size(isinstance(kind, ops.Ternary) and kind.operation == "select", not isinstance(kind, ops.ShapeCast))
 
 
 class Pushed:
@@ -33,21 +45,24 @@ class Pushed:
             self.matches.update({name: matches for name, (matches, _) in work.items()})
         snapshot = graph.snapshot()
         self._nodes = snapshot.nodes
-        self._best: dict[int, tuple[int, Node]] = {}
+        self._best: dict[int, tuple[_Size, Node]] = {}
         self.root = snapshot.scopes[0].placed[-1].eclass
 
     def node(self, eclass: int) -> Node:
         return self._smallest(eclass)[1]
 
-    def _smallest(self, eclass: int) -> tuple[int, Node]:
+    def _smallest(self, eclass: int) -> tuple[_Size, Node]:
         """The recursion is shallow: steps come in program order, so it finds their operands already sized."""
         if eclass not in self._best:
             nodes = [node for node in self._nodes[eclass] if not isinstance(node.kind, lifting.Marker)]
             if not nodes:
                 raise EqsatError("internal error: no rule lifts a part of this kernel")
-            sized = [(1 + sum(self._smallest(each)[0] for each in node.operands), node) for node in nodes]
-            self._best[eclass] = min(sized, key=lambda each: each[0])
+            self._best[eclass] = min(((self._size(node), node) for node in nodes), key=lambda each: each[0])
         return self._best[eclass]
+
+    def _size(self, node: Node) -> _Size:
+        sizes = [_own_size(node.kind), *(self._smallest(each)[0] for each in node.operands)]
+        return _Size(*map(sum, zip(*sizes, strict=True)))
 
     def items(self, eclass: int) -> Iterator[Node]:
         """Of a list, in order."""

@@ -1,7 +1,5 @@
 """Turns the pushed term back into blocks of ops."""
 
-import itertools
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,8 +12,8 @@ from eqsat.lifting.pushing import Pushed
 from eqsat.lifting.uniformity import inputs_of
 from eqsat.mlir.dialect import array
 from eqsat.mlir.signatures import Spelled
+from eqsat.mlir.triton_hints import HINTS, stand_apart
 
-_HINT = re.compile(r"tt\.(divisibility|contiguity|constancy)")  # each has one number for each axis
 _I32 = Type("scalar", "i32")
 
 type Regions = tuple[tuple[Block, ...], ...]
@@ -97,9 +95,11 @@ class _Rebuilder:
                 return block.terms[eclass]
         operands = [self.value(each) for each in node.operands]
         op = replace(new_op(node.kind, *operands), replaces=self.location if operands else None)
-        if source and isinstance(source.kind, ops.Elementwise):
-            op = replace(op, kind=self.verbatim(source, self.lifted_attributes(source)))
-        stays = source or (isinstance(node.kind, ops.Binary) and properties(node.kind.operation).may_trap)
+        written = source if source and source.kind == node.kind else self.kernel.written.get(node.kind)
+        if written and isinstance(node.kind, ops.Elementwise | ops.Matmul):  # we spell fewer of them than Triton takes
+            op = replace(op, kind=self.verbatim(written, self.attributes(written)))
+        may_trap = isinstance(node.kind, ops.Binary) and properties(node.kind.operation).may_trap
+        stays = source or may_trap or isinstance(node.kind, ops.Hint)
         depth = len(self.blocks) - 1 if stays else max((self.depths.get(each, 0) for each in operands), default=0)
         [self.blocks[depth].terms[eclass]] = self.emit(op, depth).results
         return op.results[0]
@@ -126,7 +126,7 @@ class _Rebuilder:
         return tuple(made)
 
     def batched(self, source: Op, operands: Sequence[Value], regions: Regions, **changed: str) -> None:
-        attributes = self.lifted_attributes(source) | changed
+        attributes = self.attributes(source, is_lifted=True) | changed
         if isinstance(source.kind, ops.PointerLoad) and "operandSegmentSizes" in attributes:
             attributes["operandSegmentSizes"] = array([1, 1, len(operands) - 2], "i32")
         kind = self.verbatim(source, attributes)
@@ -172,7 +172,7 @@ class _Rebuilder:
         """The op for one program, with its attributes and its location."""
         operands, regions = tuple([self.single[each] for each in op.operands]), self.copy_regions(op)
         # The body of a plain reduction is in its kind.
-        kind = op.kind if isinstance(op.kind, ops.ReduceAway) else self.verbatim(op, self.spelling(op).attributes)
+        kind = op.kind if isinstance(op.kind, ops.ReduceAway | ops.Hint) else self.verbatim(op, self.attributes(op))
         return Op(kind, operands, self.copy_values(op.results), regions, replaces=op.location)
 
     def copy_regions(self, op: Op) -> Regions:
@@ -192,17 +192,8 @@ class _Rebuilder:
     def verbatim(self, source: Op, attributes: dict[str, str]) -> Kind:
         return ops.Verbatim(self.spelling(source).name, tuple(attributes.items()))
 
-    def lifted_attributes(self, source: Op) -> dict[str, str]:
-        """A hint such as tl.multiple_of still holds along the old axes, and promises nothing along the lanes."""
+    def attributes(self, source: Op, is_lifted: bool = False) -> dict[str, str]:
+        """Without the hints that a `Hint` stands for, or that would lack the lanes' axis."""
+        is_dropped = is_lifted or stand_apart(source.kind, len(source.results))
         attributes = self.spelling(source).attributes
-        kept = {name: text for name, text in attributes.items() if not _HINT.match(name)}
-        if len(source.results) == 1 and not source.regions:
-            rank = source.results[0].type.rank
-            for name in filter(_HINT.fullmatch, attributes):
-                numbers = re.findall(r"\d+", attributes[name].partition(" : ")[0])
-                if rank:
-                    each_axis = ", ".join(itertools.islice(itertools.cycle(numbers), rank))
-                    kept[name] = f"dense<[1, {each_axis}]> : tensor<{rank + 1}xi32>"
-                elif name == "tt.divisibility":
-                    kept[name] = attributes[name]
-        return kept
+        return {name: text for name, text in attributes.items() if not (is_dropped and name in HINTS)}

@@ -83,6 +83,8 @@ class Body(NamedTuple):
 
 
 class Builder(Protocol):
+    block: Handle  # the one that is being filled
+
     def create(
         self, name: str, operands: Iterable[Handle], results: Iterable[Type | str], /, **attributes: str
     ) -> list[Handle]:
@@ -94,6 +96,9 @@ class Builder(Protocol):
 
     def constant(self, name: str, result: Type | str, /, **attributes: str) -> Handle:
         """The result of an op without operands, made once in a block."""
+
+    def annotate(self, op: Handle, /, **attributes: str) -> None:
+        """Gives attributes to an op that is there already."""
 
 
 type Recipe = Callable[[Builder, list[Handle]], list[Handle]]

@@ -1,13 +1,14 @@
-"""MLIR text to Program: one Op for each op of the text."""
+"""MLIR text to Program: one Op for each op of the text, and one more for Triton's hints on it."""
 
 import itertools
 import math
 import re
+from dataclasses import replace
 
 from eqsat.ir import Block, IllTyped, Kind, Op, Origin, Program, Type, Value, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.types import MAX_ELEMENTS, MAX_RANK
-from eqsat.mlir import builds, conformance, purity
+from eqsat.mlir import builds, conformance, purity, triton_hints
 from eqsat.mlir.dialect import Handle, Reading, SourceOp, Unmodelled
 from eqsat.mlir.dialects import READERS, usable_dialects
 from eqsat.mlir.order import Order
@@ -64,7 +65,8 @@ class _Reader:
     def block(self, block: Handle, frozen: bool) -> Block:
         arguments = tuple(map(self.value, block.arguments))
         with self.order.within(block):
-            return Block(arguments, tuple([self.op(op, frozen) for op in self.blocks.get(block, ())]))
+            found = [each for op in self.blocks.get(block, ()) for each in self.read_op(op, frozen)]
+        return Block(arguments, tuple(found))
 
     def type(self, handle: Handle) -> Type:
         type = self.types.get(handle)
@@ -84,7 +86,7 @@ class _Reader:
             value = self.values[handle] = Value(type)
         return value
 
-    def op(self, handle: Handle, frozen: bool) -> Op:
+    def read_op(self, handle: Handle, frozen: bool) -> tuple[Op, ...]:
         name, number = handle.name, next(self.numbers)
         taken = list(handle.operands)
         late = self.order.late(taken)
@@ -122,9 +124,14 @@ class _Reader:
             slots = tuple([slot for slot in range(len(operands)) if slot not in late])
         used = tuple([operands[slot] for slot in slots])
         op = Op(kind, used, tuple(map(self.value, results)), regions, Origin(number, slots))
+        if attributes and triton_hints.stand_apart(kind, len(results)):
+            type = op.results[0].type
+            if hint := triton_hints.read_hint(attributes, type.rank):
+                plain = (Value(type),)
+                return replace(op, results=plain), Op(hint, plain, op.results, replaces=number)
         if not operands and results:
             self.sources[op.results[0]] = kind
-        return op
+        return (op,)
 
     def note(self, source: SourceOp) -> None:
         dialect = source.name.partition(".")[0]

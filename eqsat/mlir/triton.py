@@ -9,6 +9,7 @@ from eqsat.ir.elements import family, width
 from eqsat.ir.operations import REDUCTIONS, modifiers_of, name_of, properties
 from eqsat.mlir.dialect import Body, Builder, Dialect, Handle, Reader, Recipe, SourceOp, array, expect, one_op
 from eqsat.mlir.structure import read_function
+from eqsat.mlir.triton_hints import HINTS, spell_hint
 
 _ATOMICS = ("andi", "ori", "xori", "addi", "addf", "maxsi", "minsi", "maxui", "minui", "exchange")  # numbered from 1
 _INTRINSICS = (
@@ -28,8 +29,8 @@ _OPERATIONS = frozenset(
 )
 
 
-def _settings(op: SourceOp) -> str:
-    names = (name for name in op.attributes if "." not in name and name != "operandSegmentSizes")
+def _settings(op: SourceOp, *dotted: str) -> str:
+    names = (name for name in op.attributes if ("." not in name or name in dotted) and name != "operandSegmentSizes")
     return json.dumps({name: op.text(name) for name in sorted(names)})
 
 
@@ -57,7 +58,8 @@ def _read_bitcast(op: SourceOp) -> Kind:
 def _read_load(op: SourceOp) -> Kind:
     expect(op.ints("operandSegmentSizes") != (1, 0, 1))
     is_volatile = op.name == "tt.atomic_load" or op.text("isVolatile") == "true"
-    return (ops.VolatileLoad if is_volatile else ops.PointerLoad)(_settings(op))
+    # A load cannot be copied to take a hint, so one with a hint is not shared with one without.
+    return (ops.VolatileLoad if is_volatile else ops.PointerLoad)(_settings(op, *HINTS))
 
 
 def _combiner_of(op: SourceOp) -> list[Handle]:
@@ -207,6 +209,8 @@ def _spell(form: Form) -> Recipe | None:
             return one_op("tt.dot", form, **json.loads(settings))
         case ops.Unary("bitcast"):
             return one_op("tt.bitcast", form)
+        case ops.Hint() as hint:
+            return spell_hint(hint)
         case ops.AddPointer():
             return one_op("tt.addptr", form)
         case ops.Intrinsic(name, settings):
@@ -234,7 +238,7 @@ def fits_triton(type: Type) -> bool:
 
 def triton_takes(form: Form) -> bool:
     """Whether real Triton compiles a new op of this form, whichever dialect spells it."""
-    if isinstance(form.kind, ops.Structure):
+    if isinstance(form.kind, ops.Structure | ops.Hint):
         return True
     if isinstance(form.kind, ops.Elementwise):
         name = name_of(form.kind.operation)

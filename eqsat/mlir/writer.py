@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 
 from eqsat.ir import Block, EqsatError, Op, Program, Type, Value, ops
 from eqsat.ir.collector import collector_paused
-from eqsat.mlir import builds
+from eqsat.mlir import builds, triton_hints
 from eqsat.mlir.dialect import Body, Handle
 from eqsat.mlir.dialects import spelling
 
@@ -77,6 +77,8 @@ class _Writer:
 
     def reuse(self, op: Op, slots: tuple[int, ...], handle: Handle, before: Handle) -> Handle:
         operands = handle.operands
+        if "tt" in self.dialects and triton_hints.stand_apart(op.kind, len(op.results)):
+            triton_hints.remove_hints(handle)
         if handle != before:
             handle.move_before(before)
             self.has_moved = True
@@ -100,7 +102,8 @@ class _Writer:
         made = builder.last
         if replaced and made and replaced.name == made.name:
             for name, attribute in replaced.attributes.items():
-                if "." in name and [r.type for r in replaced.results] == [r.type for r in made.results]:
+                is_carried = "." in name and name not in triton_hints.HINTS
+                if is_carried and [r.type for r in replaced.results] == [r.type for r in made.results]:
                     made.attributes[name] = attribute
         if isinstance(op.kind, ops.Function):
             body = op.blocks[0]
@@ -183,6 +186,10 @@ class _Builder:
         inner.location = self.location
         body.fill(inner, list(inner.block.arguments))
         return made
+
+    def annotate(self, op: Handle, /, **attributes: str) -> None:
+        for name, text in attributes.items():
+            op.attributes[name] = self.writer.attribute(text)
 
     def constant(self, name: str, result: Type | str, /, **attributes: str) -> Handle:
         key = (name, result, *attributes.values())

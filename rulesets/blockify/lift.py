@@ -5,7 +5,7 @@ They hold for programs that are free of races and independent of order, which Tr
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Int, Ints, Text, fact
+from eqsat.egraph.expressions import Int, Ints, Text, fact, integer, ints, maximum, minimum, where
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
     Operands,
@@ -33,9 +33,10 @@ from eqsat.rulesets.blockify.terms import (
     along,
     batch,
     both,
+    coordinates,
     expanded,
     flat_ids,
-    grid_extent,
+    hint,
     is_live,
     item,
     lift,
@@ -44,10 +45,13 @@ from eqsat.rulesets.blockify.terms import (
     once,
     pointwise,
     program_id,
+    promise,
+    repetitions,
     uniform,
     uniform_control,
     varying,
 )
+from eqsat.rulesets.pointers import add_pointer
 
 lifts = RuleSet("lift")
 
@@ -55,6 +59,16 @@ lifts = RuleSet("lift")
 @fact
 def divides(operation: str) -> int:
     return name_of(operation) in OPERATIONS and OPERATIONS[name_of(operation)].may_trap
+
+
+@fact
+def is_unsigned_division(operation: str) -> int:
+    return name_of(operation) in ("divui", "remui", "ceildivui")
+
+
+@fact
+def is_signed_quotient(operation: str) -> int:
+    return name_of(operation) == "divsi"
 
 
 @lifts.rule
@@ -69,11 +83,8 @@ def through_lists(first: Items, second: Items, x: Value, index: Int, n: Int) -> 
 @lifts.rule
 def lift_program_id(n: Int) -> Iterator[Rewrite]:
     """x, y and z come back from the flat id by division and remainder."""
-    ys, zs = across(grid_extent(1), n), across(grid_extent(2), n)
-    xy = apply("divsi", flat_ids(n), zs)
-    yield rewrite(lift(program_id(0), n), to=apply("divsi", xy, ys))
-    yield rewrite(lift(program_id(1), n), to=apply("remsi", xy, ys))
-    yield rewrite(lift(program_id(2), n), to=apply("remsi", flat_ids(n), zs))
+    for axis, ids in enumerate(coordinates(flat_ids(n), lambda extent: across(extent, n))):
+        yield rewrite(lift(program_id(axis), n), to=ids)
 
 
 @lifts.rule
@@ -83,11 +94,17 @@ def lift_uniform_step(site: Int, n: Int) -> Rewrite:
 
 
 @lifts.rule
+def lift_promise(site: Int, n: Int) -> Rewrite:
+    """A promise about one program's value says nothing of a dead lane's, and can be done without."""
+    return rewrite(lift(promise(site), n), to=nothing())
+
+
+@lifts.rule
 def lift_uniform_value(number: Int, n: Int) -> Iterator[Rewrite]:
     """It is repeated only where batched work uses it."""
     x = uniform(number)
-    yield rewrite(lift(x, n), to=across(x, n)).when(is_scalar=x.rank == 0)
-    yield rewrite(lift(x, n), to=broadcast(x, [n] + x.shape)).when(is_tensor=x.rank > 0)
+    for repeated, fits in repetitions(x, n):
+        yield rewrite(lift(x, n), to=repeated(x)).when(fits_its_rank=fits)
 
 
 @lifts.rule
@@ -113,8 +130,9 @@ def lift_elementwise(op: Operation, xs: Operands, n: Int) -> Rewrite:
 
 @lifts.rule
 def lift_division(op: Operation, x: Value, y: Value, n: Int) -> Rewrite:
-    """A dead lane divides by 1."""
-    divisor = apply("select", is_live(n, y.shape), lift(y, n), constant_like(lift(y, n), 1))
+    """A dead lane divides by a large power of two, so that Triton still knows what the divisor is a multiple of."""
+    harmless = constant_like(lift(y, n), integer(1) << maximum(minimum(width(op.element), 32) - 2, 0))
+    divisor = apply("select", is_live(n, y.shape), lift(y, n), harmless)
     lifted = elementwise(op, lift(x, n), divisor)
     return rewrite(lift(elementwise(op, x, y), n), to=lifted).when(may_trap=divides(op.name) == 1)
 
@@ -126,6 +144,53 @@ def lift_division_by_constant(op: Operation, x: Value, container: Text, shape: I
     return rewrite(lift(elementwise(op, x, y), n), to=elementwise(op, lift(x, n), lift(y, n))).when(
         may_trap=divides(op.name) == 1, is_positive=(bits > 0) & (bits < 2**31) & (width(op.element) >= 32)
     )
+
+
+@lifts.rule
+def lift_division_by_uniform(
+    op: Operation, x: Value, number: Int, container: Text, shape: Ints, bits: Int, n: Int
+) -> Iterator[Rewrite]:
+    """Some lane is live, so the divisor is not 0. Dividing by its magnitude, a dead lane cannot overflow either."""
+    for y in (uniform(number), constant(container, op.element, shape, bits)):
+        lhs, is_wide = lift(elementwise(op, x, y), n), width(op.element) > 1
+        yield rewrite(lhs, to=elementwise(op, lift(x, n), lift(y, n))).when(
+            is_unsigned=is_unsigned_division(op.name) == 1
+        )
+        # Triton knows what a maximum is a multiple of, but not an `absi`. The least integer stays as it is.
+        magnitude = apply("maxsi", y, apply("subi", constant_like(y, 0), y))
+        flipped = apply("shrsi", apply("xori", y, magnitude), constant_like(y, width(op.element) - 1))
+        sign = apply("ori", flipped, constant_like(y, 1))
+        for repeated, fits in repetitions(y, n):
+            divided = elementwise(op, lift(x, n), repeated(magnitude))
+            yield rewrite(lhs, to=divided).when(is_remainder=op.name == "remsi", is_wide=is_wide, fits_its_rank=fits)
+            yield rewrite(lhs, to=apply("muli", divided, repeated(sign))).when(
+                is_quotient=is_signed_quotient(op.name) == 1, is_wide=is_wide, fits_its_rank=fits
+            )
+
+
+@lifts.rule
+def lift_add_pointer(p: Value, offset: Value, n: Int) -> Rewrite:
+    """Each lane moves its own pointers."""
+    return rewrite(lift(add_pointer(p, offset), n), to=add_pointer(lift(p, n), lift(offset, n)))
+
+
+def _with_lanes(first: Int | int, numbers: Ints) -> Ints:
+    return (ints([first]) + numbers).take(where(numbers.length > 0, numbers.length + 1, 0))
+
+
+@lifts.rule
+def lift_hint(x: Value, divisibility: Ints, contiguity: Ints, constancy: Ints, n: Int) -> Iterator[Rewrite]:
+    """A hint holds in every lane, and no run of neighbouring or equal values crosses lanes.
+
+    A divisibility is that of the elements that start a run. Triton gives a new axis the least over all the others, so
+    the lanes' axis has to repeat it.
+    """
+    lhs = lift(hint(x, divisibility, contiguity, constancy), n)
+    yield rewrite(lhs, to=hint(lift(x, n), divisibility, [], [])).when(is_scalar=x.rank == 0)
+    common = (divisibility.filter(lambda each: divisibility.all(lambda other: each <= other)) + [1])[0]
+    of_lanes = where(contiguity.all(lambda run: run == 1), common, 1)
+    numbers = _with_lanes(of_lanes, divisibility), _with_lanes(1, contiguity), _with_lanes(1, constancy)
+    yield rewrite(lhs, to=hint(lift(x, n), *numbers)).when(is_tensor=x.rank > 0)
 
 
 @lifts.rule
@@ -171,6 +236,13 @@ def lift_reduction(x: Value, operation: Text, axes: Ints, n: Int) -> Rewrite:
 
 
 @lifts.rule
+def lift_product(x: Value, y: Value, total: Value, precision: Text, n: Int) -> Rewrite:
+    """The lanes are the batch of a batched product."""
+    batched = matmul(lift(x, n), lift(y, n), lift(total, n), 0, 0, precision)
+    return rewrite(lift(matmul(x, y, total, 0, 0, precision), n), to=batched).when(is_matrix=x.rank == 2)
+
+
+@lifts.rule
 def lift_product_with_uniform(x: Value, number: Int, total: Value, precision: Text, n: Int) -> Rewrite:
     """Where the lanes share the right matrix, their rows make one tall left matrix."""
 
@@ -184,7 +256,7 @@ def lift_product_with_uniform(x: Value, number: Int, total: Value, precision: Te
 
 @lifts.rule
 def lift_pointwise(site: Int, xs: Items, n: Int) -> Rewrite:
-    """addptr, join, split, dot, yield and the intrinsics take a leading axis as they are."""
+    """join, split, yield and the intrinsics take a leading axis as they are."""
     return rewrite(lift(pointwise(site, xs), n), to=pointwise(site, lift(xs, n)))
 
 

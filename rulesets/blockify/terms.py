@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from eqsat.egraph.expressions import Expr, Int, IntLike, IntsLike, TextLike, integer, ints, text
+from eqsat.egraph.expressions import Condition, Expr, Int, IntLike, IntsLike, TextLike, integer, ints, text
 from eqsat.egraph.terms import Value, apply, broadcast, constant, iota, link, shape_cast, splat, term
 from eqsat.ir import Kind, ops
 from eqsat.ir.ops import lifting
@@ -31,6 +31,10 @@ def out_of_lane(x: Value, n: Int) -> Value:
     if isinstance(x, Items):
         return items(lifting.OutOfLane, x, n)
     return term(Value, lifting.OutOfLane, x, n, type_of=lambda: (x.container, x.element, x.shape))
+
+
+def picked(x: Value, n: Int) -> Value:
+    return term(Value, lifting.Picked, x, n, type_of=lambda: (x.container, x.element, x.shape))
 
 
 def into_lane(x: Value, n: Int) -> Value:
@@ -71,6 +75,10 @@ def once(site: Int) -> Items:
     return items(lifting.Once, site)
 
 
+def promise(site: Int) -> Items:
+    return items(lifting.Promise, site)
+
+
 def pointwise(site: Int, operands: Value) -> Items:
     return items(lifting.Pointwise, operands, site)
 
@@ -108,8 +116,18 @@ def convert_pointer(name: str, x: Value, element: TextLike) -> Value:
     return term(Value, ops.Intrinsic, *columns, type_of=lambda: (x.container, element, x.shape))
 
 
+def hint(x: Value, divisibility: IntsLike, contiguity: IntsLike, constancy: IntsLike) -> Value:
+    numbers = map(ints, (divisibility, contiguity, constancy))
+    return term(Value, ops.Hint, x, *numbers, type_of=lambda: (x.container, x.element, x.shape))
+
+
 def across(scalar: Value, n: Int) -> Value:
     return splat(scalar, "tensor", [n])
+
+
+def repetitions(like: Value, n: Int) -> list[tuple[Callable[[Value], Value], Condition]]:
+    """The ways to give every lane the same value of this shape, each with the rank that it is for."""
+    return [(lambda x: across(x, n), like.rank == 0), (lambda x: broadcast(x, [n] + like.shape), like.rank > 0)]
 
 
 def expanded(lanes: Value, n: Int, shape: IntsLike) -> Value:
@@ -128,6 +146,18 @@ def _program_count() -> Value:
 def flat_ids(n: Int) -> Value:
     """Each lane's program, as x·Y·Z + y·Z + z."""
     return apply("addi", across(_first_program(n), n), iota("tensor", "i32", [n], 0))
+
+
+def current_id(n: Int) -> Value:
+    """In a loop over lanes, the current lane's program."""
+    return apply("addi", _first_program(n), _index(lifting.CurrentLane))
+
+
+def coordinates(flat: Value, spread: Callable[[Value], Value]) -> tuple[Value, Value, Value]:
+    """x, y and z of flat ids. `spread` gives a scalar their type."""
+    ys, zs = grid_extent(1), grid_extent(2)
+    x = apply("divsi", flat, spread(apply("muli", ys, zs)))
+    return x, apply("remsi", apply("divsi", flat, spread(zs)), spread(ys)), apply("remsi", flat, spread(zs))
 
 
 def is_live(n: Int, shape: IntsLike) -> Value:

@@ -25,6 +25,10 @@ class OutOfLane(Marker):
     """In a loop over lanes, the operand for the current lane's program."""
 
 
+class Picked(Marker):
+    """The same, taken from the operand's batch."""
+
+
 class IntoLane(Marker):
     """In a loop over lanes, the operand's batch with the current lane filled in."""
 
@@ -81,6 +85,12 @@ class Step(Lifting, abstract=True):
 
 class Once(Step):
     """The op as it stands, once for all programs."""
+
+    arity = 0
+
+
+class Promise(Step):
+    """A `tl.assume` about a value that varies."""
 
     arity = 0
 

@@ -6,7 +6,7 @@ from eqsat.ir.elements import family
 from eqsat.ir.errors import require
 from eqsat.ir.kind import Kind
 from eqsat.ir.ops.structure import Structure
-from eqsat.ir.types import Type
+from eqsat.ir.types import Shape, Type
 
 MAX_TRITON_ELEMENTS = 2**20  # of one tensor
 
@@ -71,6 +71,22 @@ class AddPointer(Kind):
         fits = _pointed_to(pointers).with_element(offsets.element) == offsets and family(offsets.element) == "integer"
         require(fits, "there is one integer offset for each pointer")
         return (pointers,)
+
+
+class Hint(Kind):
+    """Its operand, with what `tl.multiple_of` and its like promise: a number for each axis, or none at all.
+
+    No rule sees through it, so the value that the promise is about stays in the program.
+    """
+
+    divisibility: Shape
+    contiguity: Shape
+    constancy: Shape
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        lengths = {len(self.divisibility), len(self.contiguity), len(self.constancy)}
+        require(lengths <= {0, max(operands[0].rank, 1)}, "a hint has one number for each axis")
+        return operands
 
 
 class Intrinsic(Kind):

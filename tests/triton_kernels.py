@@ -211,6 +211,7 @@ class RandomKernel(Writer):
             self.spread(self.integer("subi", self.extents[0], self.ids[0]), shape),
             self.load(self.pointers(self.table, self.small(shape))),
             self.constant(3, shape),
+            self.spread(self.integer("subi", self.constant(self.random.choice([2, 8])), self.number), shape),
         ]
         return [self.integer(self.random.choice(["divsi", "remsi", "divui"]), x, each) for each in divisors]
 
@@ -239,8 +240,17 @@ class RandomKernel(Writer):
         return [joined, *self.define([x, x], f"tt.split {joined.name} : {joined.type} -> {x.type}")]
 
     def make_gather(self):
-        x = self.value("f32", (2, 4))
-        return [self.op("tt.gather", [x, self.small(x.shape)], "f32", x.shape, "axis = 1 : i32")]
+        xs = [self.value("f32", shape) for shape in ((2, 4), (4,))]
+        return [
+            self.op("tt.gather", [x, self.small(x.shape)], "f32", x.shape, f"axis = {len(x.shape) - 1} : i32")
+            for x in xs
+        ]
+
+    def make_promises(self):
+        x = self.value("i32")
+        hint = f"tt.divisibility = dense<4> : tensor<{max(len(x.shape), 1)}xi32>"
+        self.lines.append(f"llvm.intr.assume {self.below(self.ids[0], self.extents[0]).name} : i1")
+        return [self.op("arith.muli", [x, self.constant(4, x.shape)], "i32", x.shape, hint)]
 
     def make_combination(self):
         shape, kind = self.shape(1), self.random.choice(["reduce", "reduce", "scan"])
@@ -297,6 +307,9 @@ class RandomKernel(Writer):
         pointers = self.own("i32", x.shape)
         if self.random.random() < 0.5:
             return [self.atomic(self.random.choice(["max", "xor", "exch"]), pointers, x)]
+        if x.shape:  # pointers that a lane cannot compute again
+            addresses = self.op("tt.ptr_to_int", [pointers], "i64", x.shape)
+            pointers = self.op("tt.int_to_ptr", [addresses], pointers.element, x.shape)
         return [
             self.op(
                 "tt.atomic_cas", [pointers, self.small(x.shape), x], "i32", x.shape, "sem = 4 : i32, scope = 1 : i32"

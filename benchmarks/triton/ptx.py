@@ -42,7 +42,7 @@ def measured(ptx: str, shared: int) -> Lowered:
 def harms(before: Lowered, after: Lowered, lanes: int) -> Iterator[str]:
     has_fewer_wide = after.wide_loads < before.wide_loads or after.wide_stores < before.wide_stores
     if after.narrow > before.narrow * lanes or (has_fewer_wide and after.narrow > before.narrow):
-        yield "NARROWER"
+        yield "narrower"
     if before.wgmma and not after.wgmma:
         yield "NO WGMMA"
     if after.shared > max(before.shared, SHARED_BYTES):
@@ -63,8 +63,7 @@ def report(python: str, folder: Path, path: Path, warps: int, variants: list[str
     is_sound = True
     for (name, result), after in zip(results.items(), afters, strict=True):
         lanes, warnings = result.launch.lanes, result.launch.warnings
-        is_warned = any("shared memory" in each for each in warnings)
-        faults = [each.upper() for each in harms(before, after, lanes) if not (is_warned and each == "shared memory")]
+        faults = [each.upper() for each in harms(before, after, lanes) if each not in " ".join(warnings)]
         faults += ["WARNS"] * (name.startswith("auto") and bool(warnings))
         notes = faults + ["(warns)"] * bool(warnings)
         print(f"{'':<20} {name:<9} {lanes:>5}", *(f"{each:>8}" for each in after), *notes, flush=True)

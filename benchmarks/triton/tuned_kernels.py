@@ -76,6 +76,28 @@ def hinted_uniform(xs, ys, first, second, BLOCK: tl.constexpr):
 
 
 @tuned("*fp32! *fp32! i32 i32", BLOCK=512)
+def hinted_twin(xs, ys, first, second, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    plain = (first + second).to(tl.float32)
+    tl.store(ys + at, tl.load(xs + tl.multiple_of(first + second, 16) + at) * plain)
+
+
+@tuned("*fp32! *fp32! i32 i32", ROWS=16, COLUMNS=64)
+def hinted_splats(xs, ys, first, second, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    at = (tl.program_id(0) * ROWS + tl.arange(0, ROWS))[:, None] * COLUMNS + tl.arange(0, COLUMNS)[None, :]
+    sources = tl.multiple_of(xs + at + tl.full([ROWS, COLUMNS], 1, tl.int32) * first, [16, 16])
+    shift = tl.multiple_of(tl.full([ROWS, COLUMNS], first, tl.int32) + second, [16, 16])
+    tl.store(ys + shift + at, tl.load(sources))
+
+
+@tuned("*fp16! *fp16! *i32! i32", ROWS=16, COLUMNS=64)
+def hinted_rows(xs, ys, picks, stride, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    rows, columns = tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.arange(0, COLUMNS)
+    starts = tl.multiple_of(tl.load(picks + rows) * stride, 16)
+    tl.store(ys + rows[:, None] * COLUMNS + columns[None, :], tl.load(xs + starts[:, None] + columns[None, :]))
+
+
+@tuned("*fp32! *fp32! i32 i32", BLOCK=512)
 def hinted_in_loop(xs, ys, stride, count, BLOCK: tl.constexpr):
     start = tl.program_id(0) * stride
     total = tl.zeros([BLOCK], tl.float32)
@@ -114,7 +136,7 @@ def varying_divisor(xs, ys, widths, BLOCK: tl.constexpr):
 
 
 @tuned("*fp32! *fp32! i32!", warps=8, BLOCK=1024)
-@tuned("*fp32! *fp32! i32!", name="softmax_long", warps=16, BLOCK=16384)
+@tuned("*fp32! *fp32! i32!", name="softmax_long", warps=16, BLOCK=8192)
 def softmax(logits, shares, width, BLOCK: tl.constexpr):
     column = tl.arange(0, BLOCK)
     at = tl.program_id(0) * width + column
@@ -130,7 +152,7 @@ def transpose(xs, ys, size, TILE: tl.constexpr):
     tl.store(ys + columns[:, None] * size + rows[None, :], tl.trans(tile))
 
 
-@tuned("*fp32! *i32! *fp32!", BLOCK=4096)
+@tuned("*fp32! *i32! *fp32!", BLOCK=1024)
 def gather(xs, picks, ys, BLOCK: tl.constexpr):
     at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     tl.store(ys + at, tl.gather(tl.load(xs + at), tl.load(picks + at), 0))

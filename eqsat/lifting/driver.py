@@ -106,7 +106,7 @@ class Kernels:
         made = (op for op in result.body.walk() if isinstance(op.kind, ops.Function))
         for before, after in zip(functions, made, strict=True):
             if kernel := self.loaded.get(before):
-                found = list(harms(kernel.body, after.blocks[0]))
+                found = list(harms(kernel.body, kernel.varying, after.blocks[0]))
                 if kernel.has_unbatchable_product:
                     found.append("runs its lanes one after another, since a batched dot cannot use wgmma")
                 yield from (f"by {self._lanes}, @{Block((), (before,)).name} {each}" for each in found)

@@ -1,10 +1,11 @@
 """What batching does to a kernel on a GPU, which no target prices. benchmarks/triton/ptx.py holds it against Triton."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
-from eqsat.ir import Block, Op, Type, ops
+from eqsat.ir import Block, Op, Type, Value, ops
 from eqsat.ir.elements import width
+from eqsat.ir.operations import properties
 
 SHARED_BYTES = 64 * 1024  # the least that a GPU of Triton's gives a program
 REGISTER_BYTES = 64 * 1024  # half of what the threads of four warps can have
@@ -56,9 +57,26 @@ def shared_bytes(body: Block, original: Block) -> int:
     return _staged(body) + moves * register_bytes(body)
 
 
-def harms(original: Block, lifted: Block) -> Iterator[str]:
-    """The limits that the lifted kernel may pass, where it needs more than the original."""
+def _divides_by_varying_multiple(body: Block, varying: Set[Value]) -> bool:
+    """`offsets % width` is contiguous to Triton if the width is a known multiple, which it forgets at a select."""
+    makers = {value: op for op in body.walk() for value in op.results}
+
+    def may_be_known(value: Value) -> bool:
+        maker = makers.get(value)
+        if maker and isinstance(maker.kind, ops.Splat | ops.Broadcast | ops.ShapeCast):
+            return may_be_known(maker.operands[0])
+        return not (maker and isinstance(maker.kind, ops.PointerLoad | ops.ProgramId))
+
+    divisions = (op for op in body.walk() if isinstance(op.kind, ops.Binary) and properties(op.kind.operation).may_trap)
+    divisors = (makers.get(op.operands[1]) for op in divisions if op.operands[1] in varying)
+    return any(op and isinstance(op.kind, ops.Splat | ops.Broadcast) and may_be_known(op.results[0]) for op in divisors)
+
+
+def harms(original: Block, varying: Set[Value], lifted: Block) -> Iterator[str]:
+    """What the lifted kernel may do worse than the original."""
     if (shared := shared_bytes(lifted, original)) > max(SHARED_BYTES, shared_bytes(original, original)):
         yield f"may need {shared // 1024} KiB of shared memory, and GPUs have 64 to 227: check metadata.shared"
     if (held := register_bytes(lifted)) > max(REGISTER_BYTES, register_bytes(original)):
         yield f"holds a tensor of {held // 1024} KiB, which may spill from registers unless num_warps grows too"
+    if _divides_by_varying_multiple(original, varying):
+        yield "guards a divisor that differs between programs, which may make loads and stores narrower"

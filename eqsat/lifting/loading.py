@@ -126,7 +126,7 @@ class Kernel:
 
     def _batched(self, op: Op) -> Value | None:
         match op.kind:
-            case kind if isinstance(kind, _TERMS) or (isinstance(kind, ops.Matmul) and op.results[0].type.rank == 2):
+            case kind if _is_term(op):
                 self.written.setdefault(kind, op)
                 term = self._add(kind, *map(self._term, op.operands), type=op.results[0].type)
                 self._terms[op.results[0]] = term
@@ -156,6 +156,16 @@ class Kernel:
         inputs = inputs_of(span)
         taken = self._items(inputs, (slot for slot, value in enumerate(inputs) if value in self.varying))
         return self._add(lifting.Serial(self._site(*span)), taken, self._items(results))
+
+
+def _is_term(op: Op) -> bool:
+    """Whether some rule lifts it."""
+    match op.kind:
+        case ops.Matmul():
+            return op.results[0].type.rank == 2
+        case ops.TakeAlong():
+            return op.results[0].type.rank == 1 and op.operands[1].type.element == "i32"
+    return isinstance(op.kind, _TERMS)
 
 
 def _is_pointwise(op: Op) -> bool:

@@ -96,7 +96,7 @@ class _Rebuilder:
         operands = [self.value(each) for each in node.operands]
         op = replace(new_op(node.kind, *operands), replaces=self.location if operands else None)
         written = source if source and source.kind == node.kind else self.kernel.written.get(node.kind)
-        if written and isinstance(node.kind, ops.Elementwise | ops.Matmul):  # we spell fewer of them than Triton takes
+        if written and isinstance(node.kind, ops.Elementwise | ops.Matmul | ops.TakeAlong):  # we spell only some
             op = replace(op, kind=self.verbatim(written, self.attributes(written)))
         may_trap = isinstance(node.kind, ops.Binary) and properties(node.kind.operation).may_trap
         stays = source or may_trap or isinstance(node.kind, ops.Hint)

@@ -46,6 +46,7 @@ from eqsat.rulesets.blockify.terms import (
     program_id,
     repetitions,
     serial,
+    take_along,
     uniform,
     varying,
 )
@@ -116,7 +117,7 @@ def movement_out_of_lane(x: Value, y: Value, z: Value, p: Ints, q: Ints, r: Ints
 @lanes.rule
 def result_out_of_lane(number: Int, x: Value, y: Value, z: Value, name: Text, axes: Ints, n: Int) -> Iterator[Rewrite]:
     """What a step gave cannot be computed again, and a sum might be rounded otherwise."""
-    for result in (varying(number), reduce_away(x, name, axes), matmul(x, y, z, 0, 0, name)):
+    for result in (varying(number), reduce_away(x, name, axes), matmul(x, y, z, 0, 0, name), take_along(x, y, 0)):
         yield rewrite(out_of_lane(result, n), to=picked(result, n))
 
 

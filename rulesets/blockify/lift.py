@@ -5,7 +5,7 @@ They hold for programs that are free of races and independent of order, which Tr
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Int, Ints, Text, fact, integer, ints, maximum, minimum, where
+from eqsat.egraph.expressions import Int, Ints, Text, fact, ints, where
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
     Operands,
@@ -18,6 +18,7 @@ from eqsat.egraph.terms import (
     constant_like,
     elementwise,
     extract,
+    iota,
     matmul,
     reduce_away,
     shape_cast,
@@ -47,6 +48,7 @@ from eqsat.rulesets.blockify.terms import (
     program_id,
     promise,
     repetitions,
+    take_along,
     uniform,
     uniform_control,
     varying,
@@ -130,9 +132,8 @@ def lift_elementwise(op: Operation, xs: Operands, n: Int) -> Rewrite:
 
 @lifts.rule
 def lift_division(op: Operation, x: Value, y: Value, n: Int) -> Rewrite:
-    """A dead lane divides by a large power of two, so that Triton still knows what the divisor is a multiple of."""
-    harmless = constant_like(lift(y, n), integer(1) << maximum(minimum(width(op.element), 32) - 2, 0))
-    divisor = apply("select", is_live(n, y.shape), lift(y, n), harmless)
+    """A dead lane divides by 1."""
+    divisor = apply("select", is_live(n, y.shape), lift(y, n), constant_like(lift(y, n), 1))
     lifted = elementwise(op, lift(x, n), divisor)
     return rewrite(lift(elementwise(op, x, y), n), to=lifted).when(may_trap=divides(op.name) == 1)
 
@@ -264,6 +265,21 @@ def lift_pointwise(site: Int, xs: Items, n: Int) -> Rewrite:
 def lift_along_axis(site: Int, axis: Int, xs: Items, n: Int) -> Rewrite:
     """A scan, a gather or a reduction with any combiner works one axis later."""
     return rewrite(lift(along(site, axis, xs), n), to=along(site, axis + 1, lift(xs, n)))
+
+
+@lifts.rule
+def lift_gather_from_row(x: Value, indices: Value, n: Int) -> Rewrite:
+    """The lanes' rows make one long row. A gather along one of two axes costs Triton the square of its length.
+
+    The length is a power of two, so the AND changes no valid index, and keeps a dead lane's within its row.
+    """
+    length, lifted, lanes = x.shape[0], lift(indices, n), iota("tensor", "i32", [n], 0)
+    starts = expanded(apply("muli", lanes, constant_like(lanes, length)), n, indices.shape)
+    places = apply("addi", starts, apply("andi", lifted, constant_like(lifted, length - 1)))
+    taken = take_along(shape_cast(lift(x, n), [n * length]), shape_cast(places, [n * indices.shape[0]]), 0)
+    return rewrite(lift(take_along(x, indices, 0), n), to=shape_cast(taken, lifted.shape)).when(
+        is_row=x.rank == 1, is_i32=indices.element == "i32"
+    )
 
 
 @lifts.rule

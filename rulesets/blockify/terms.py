@@ -116,6 +116,11 @@ def convert_pointer(name: str, x: Value, element: TextLike) -> Value:
     return term(Value, ops.Intrinsic, *columns, type_of=lambda: (x.container, element, x.shape))
 
 
+def take_along(x: Value, indices: Value, axis: int) -> Value:
+    columns = x, indices, integer(axis)
+    return term(Value, ops.TakeAlong, *columns, type_of=lambda: (x.container, x.element, indices.shape))
+
+
 def hint(x: Value, divisibility: IntsLike, contiguity: IntsLike, constancy: IntsLike) -> Value:
     numbers = map(ints, (divisibility, contiguity, constancy))
     return term(Value, ops.Hint, x, *numbers, type_of=lambda: (x.container, x.element, x.shape))

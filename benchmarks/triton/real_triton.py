@@ -5,7 +5,7 @@ interpret FOLDER  writes each launch, and memory after it; needs TRITON_INTERPRE
 verify FILE...    prints, as JSON, whether the verifier accepts each file
 compile FILE...   the same, for compiling it to a CUDA binary
 tuned FOLDER      writes the Triton IR of tuned_kernels.py, and prints each kernel's num_warps as JSON
-lower FILE...     for each NAME.WARPS.ttir, writes the PTX beside it, and prints its bytes of shared memory as JSON
+lower FILE...     for each NAME.wWARPS.ttir, writes the PTX beside it, and prints its bytes of shared memory as JSON
 """
 
 import json
@@ -63,7 +63,7 @@ def tuned(folder: str) -> None:
 def lower(*paths: str) -> None:
     shared = {}
     for path in map(Path, paths):
-        compiled = triton.compile(str(path), TARGET, {"num_warps": int(path.suffixes[-2][1:])})
+        compiled = triton.compile(str(path), TARGET, {"num_warps": int(path.suffixes[-2].removeprefix(".w"))})
         path.with_suffix(".ptx").write_text(compiled.asm["ptx"])
         shared[str(path)] = compiled.metadata.shared
     print(json.dumps(shared))

@@ -86,8 +86,8 @@ def hinted_twin(xs, ys, first, second, BLOCK: tl.constexpr):
 def hinted_splats(xs, ys, first, second, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
     at = (tl.program_id(0) * ROWS + tl.arange(0, ROWS))[:, None] * COLUMNS + tl.arange(0, COLUMNS)[None, :]
     sources = tl.multiple_of(xs + at + tl.full([ROWS, COLUMNS], 1, tl.int32) * first, [16, 16])
-    shift = tl.multiple_of(tl.full([ROWS, COLUMNS], first, tl.int32) + second, [16, 16])
-    tl.store(ys + shift + at, tl.load(sources))
+    shifts = tl.broadcast_to(tl.arange(0, ROWS)[:, None] * second, [ROWS, COLUMNS])
+    tl.store(ys + tl.multiple_of(shifts + first, [16, 16]) + at, tl.load(sources))
 
 
 @tuned("*fp16! *fp16! *i32! i32", ROWS=16, COLUMNS=64)

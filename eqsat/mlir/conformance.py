@@ -155,6 +155,8 @@ def shown_by(name: str, operands: tuple[Type, ...], results: tuple[Type, ...]) -
 class _Rehearsal:
     """A builder that writes nothing. A value is its type."""
 
+    block: Handle = None
+
     def __init__(self) -> None:
         self.ops: list[tuple[str, tuple[Type, ...], tuple[Type, ...]]] = []
 
@@ -172,6 +174,9 @@ class _Rehearsal:
 
     def constant(self, name: str, result: Type | str, /, **attributes: str) -> Handle:
         return self.create(name, [], [result])[0]
+
+    def annotate(self, op: Handle, /, **attributes: str) -> None:
+        """Attributes are not rehearsed."""
 
 
 def ops_of(recipe: Recipe, form: Form) -> list[tuple[str, tuple[Type, ...], tuple[Type, ...]]]:

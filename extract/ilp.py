@@ -7,7 +7,6 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from eqsat.extract.greedy import additive, buildable, grounded
@@ -206,6 +205,8 @@ class _Model:
 
     def solve(self, start: Selection | None, deadline: float) -> tuple[float, dict[int, float]] | None:
         """The cost, and how much of each choice is taken, by its tag."""
+        from concurrent.futures import ThreadPoolExecutor
+
         if time.monotonic() >= deadline:
             return None
         lower, upper, starts, columns, values = self.rows

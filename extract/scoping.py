@@ -200,9 +200,19 @@ class Scoped:
         """Whether a node that the scope does not have may be added to it."""
         if node.state is not None:
             return self._state_scopes.get(node.state) == scope
+        if isinstance(node.kind, ops.Pad) and not self._may_fill(node.operands[1]):
+            return False
         # Rules never widen a trapping op, but one made from another block's op could trap where this block does not.
         operation = _trapping(node.kind)
         return not isinstance(node.kind, ops.Opaque) and (not operation or self._traps.get(operation) == {scope})
+
+    def _may_fill(self, eclass: int) -> bool:
+        """TOSA needs an extension to pad with a computed value, so that has to be one that the input pads with."""
+        return eclass in self._fillers or any(type(node.kind) is ops.Constant for node in self.snapshot.nodes[eclass])
+
+    @functools.cached_property
+    def _fillers(self) -> set[int]:
+        return {node.operands[1] for _, node in self.snapshot.written if isinstance(node.kind, ops.Pad)}
 
     def form(self, eclass: int, node: Node) -> Form:
         types = self.snapshot.types

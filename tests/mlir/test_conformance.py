@@ -1,5 +1,6 @@
 """A new TOSA op needs nothing that the input did not. tests/oracles/test_llvm_tosa.py asks the validator."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -81,3 +82,14 @@ def test_another_dialect_stands_in_only_if_the_input_computes_with_it():
     mixed = tosa("%x: 8xi8", *casts, "%c = arith.muli %b, %b : tensor<8xi64>", "%c")
     assert op_names(eqsat.optimize(mixed).mlir) == ["arith.extsi", "arith.muli"]
     assert_becomes(tosa("%x: 8xi8", *casts, "%c = tensor.cast %b : tensor<8xi64> to tensor<?xi64>", "%c"), "cast " * 3)
+
+
+@pytest.mark.parametrize(
+    ("filler", "expected"),
+    [("dense<2.0>", "8xf32"), ("dense<0x7FC00000>", "88xf32"), ("dense_resource<unread>", "88xf32")],
+)
+def test_a_pads_filler_stays_a_constant(filler, expected):
+    constant = f'%c = "tosa.const"() <{{values = {filler} : tensor<1xf32>}}> : () -> tensor<1xf32>'
+    lines = "%p = tosa.pad %x, [40, 40], %c -> 88xf32", "%y = tosa.cast %p -> 88xi32", "%z = tosa.abs %i -> 1xi32"
+    output = eqsat.optimize(tosa("%x: 8xf32, %i: 1xi32", constant, *lines, "%y, %z")).mlir
+    assert re.findall(r"tosa.cast .*\(tensor<(\w+)>", output) == [expected]

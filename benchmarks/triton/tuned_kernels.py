@@ -145,6 +145,22 @@ def softmax(logits, shares, width, BLOCK: tl.constexpr):
     tl.store(shares + at, weights / tl.sum(weights, 0), column < width)
 
 
+@tuned("*fp32! *fp32! i32!", BLOCK=2048)
+def staged_sum(xs, sums, width, BLOCK: tl.constexpr):
+    total = tl.zeros([BLOCK], tl.float32)
+    for start in tl.range(0, width, BLOCK, num_stages=5):
+        total += tl.load(xs + tl.program_id(0) * width + start + tl.arange(0, BLOCK))
+    tl.store(sums + tl.program_id(0), tl.sum(total, 0))
+
+
+@tuned("*fp32! *fp32! i32 i32!", BLOCK=512)
+def guarded_copy(xs, ys, rows, width, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * width + tl.arange(0, BLOCK)
+    row = tl.load(xs + at, tl.arange(0, BLOCK) < width, other=0.0)
+    if tl.program_id(0) < rows:
+        tl.store(ys + at, row, tl.arange(0, BLOCK) < width)
+
+
 @tuned("*fp32! *fp32! i32!", TILE=64)
 def transpose(xs, ys, size, TILE: tl.constexpr):
     rows, columns = tl.program_id(0) * TILE + tl.arange(0, TILE), tl.program_id(1) * TILE + tl.arange(0, TILE)

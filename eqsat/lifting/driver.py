@@ -10,7 +10,7 @@ from eqsat.egraph.rules import Rule
 from eqsat.egraph.saturation import Limits
 from eqsat.extract.target import Target
 from eqsat.ir import Block, EqsatError, Op, Program, ops
-from eqsat.lifting.hardware import harms
+from eqsat.lifting.hardware import Written, harms
 from eqsat.lifting.launch import Launch
 from eqsat.lifting.loading import Kernel
 from eqsat.lifting.pushing import Pushed
@@ -89,7 +89,7 @@ class Kernels:
         contract = {"eqsat.lanes": f"{lanes} : i32", "eqsat.launch": f'"{Launch(lanes)}"'}
         self._text, numbers = with_grid_arguments(mlir.write(program), contract)
         self._program, self._lanes = mlir.read(self._text), lanes
-        functions = self._program.functions
+        self._spelled, functions = spelled_ops(self._text), self._program.functions
         self.loaded = {
             op: Kernel(op.blocks[0], functions) for op in self._program.body.walk() if op.location in numbers
         }
@@ -102,18 +102,19 @@ class Kernels:
 
     def warnings(self, result: Program) -> Iterator[str]:
         """`result` is what became of the lifted program."""
+        spelled = spelled_ops(result.source or "")
         functions = [op for op in self._program.body.walk() if isinstance(op.kind, ops.Function)]
         made = (op for op in result.body.walk() if isinstance(op.kind, ops.Function))
         for before, after in zip(functions, made, strict=True):
             if kernel := self.loaded.get(before):
-                found = list(harms(kernel.body, kernel.varying, after.blocks[0]))
+                found = list(
+                    harms(Written(kernel.body, self._spelled), kernel.varying, Written(after.blocks[0], spelled))
+                )
                 if kernel.has_unbatchable_product:
                     found.append("runs its lanes one after another, since a batched dot cannot use wgmma")
                 yield from (f"by {self._lanes}, @{Block((), (before,)).name} {each}" for each in found)
 
     def lifted(self) -> Program:
-        spelled = spelled_ops(self._text)
-
         def lifted(op: Op) -> Op:
             if op not in self.loaded:
                 return replace(op, regions=tuple(tuple(map(within, region)) for region in op.regions))
@@ -123,7 +124,7 @@ class Kernels:
                     f"cannot blockify @{Block((), (op,)).name} by {lanes}: that many of its {kernel.largest} "
                     f"exceed the {ops.MAX_TRITON_ELEMENTS:,} elements of a Triton tensor; at most {self.most_lanes} fit"
                 )
-            return replace(op, regions=((rebuild(kernel, Pushed(kernel.lifted(lanes)), lanes, spelled),),))
+            return replace(op, regions=((rebuild(kernel, Pushed(kernel.lifted(lanes)), lanes, self._spelled),),))
 
         def within(block: Block) -> Block:
             return replace(block, ops=tuple(map(lifted, block.ops)))

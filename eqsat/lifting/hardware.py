@@ -1,11 +1,13 @@
 """What batching does to a kernel on a GPU, which no target prices. benchmarks/triton/ptx.py holds it against Triton."""
 
 import json
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
 from eqsat.ir import Block, Op, Type, Value, ops
 from eqsat.ir.elements import width
 from eqsat.ir.operations import properties
+from eqsat.mlir.signatures import Spelled
 
 SHARED_BYTES = 64 * 1024  # the least that a GPU of Triton's gives a program
 REGISTER_BYTES = 64 * 1024  # half of what the threads of four warps can have
@@ -13,6 +15,13 @@ _STAGES = 3  # the default of num_stages
 _WARP_GROUP_ROWS = 64
 _IEEE = "2"  # as an inputPrecision
 _MOVES = ops.Matmul | ops.Transpose | ops.TakeAlong | ops.RunningCombine | ops.JoinPair | ops.SplitPair
+
+
+class Written(NamedTuple):
+    """A kernel's body, and the source that its origins point into."""
+
+    body: Block
+    spelled: Sequence[Spelled]
 
 
 def is_warp_group_product(op: Op) -> bool:
@@ -31,7 +40,7 @@ def _bytes(type: Type) -> int:
 def _data(body: Block) -> Iterator[Type]:
     """Of the tensors that are held whole. Triton makes addresses and masks again wherever it needs them."""
     for op in body.walk():
-        if isinstance(op.kind, ops.PointerLoad | ops.Combining | _MOVES):
+        if isinstance(op.kind, ops.PointerLoad | ops.Effect | ops.Combining | _MOVES):
             yield from (value.type for value in op.results)
         elif isinstance(op.kind, ops.PointerWrite):
             yield op.operands[1].type
@@ -39,22 +48,32 @@ def _data(body: Block) -> Iterator[Type]:
             yield op.operands[0].type
 
 
-def _staged(body: Block, stages: int = 1) -> int:
-    """The operands of a product pass through shared memory, and in a loop those of several trips are on their way."""
-    own = (value for op in body.ops if isinstance(op.kind, ops.Matmul) for value in op.operands[:2])
-    inner = ((block, isinstance(op.kind, ops.For)) for op in body.ops for block in op.blocks)
-    nested = sum(_staged(block, _STAGES if loops else stages) for block, loops in inner)
-    return stages * sum(_bytes(value.type) for value in own) + nested
+def _staged(body: Block, spelled: Sequence[Spelled], stages: int = 1, is_asked: bool = False) -> int:
+    """The operands of a product pass through shared memory, and in a loop those of several trips are on their way.
+
+    In a loop that asks for a number of stages, so is all that it loads.
+    """
+    total = 0
+    for op in body.ops:
+        if isinstance(op.kind, ops.Matmul):
+            total += stages * sum(_bytes(value.type) for value in op.operands[:2])
+        elif isinstance(op.kind, ops.PointerLoad) and is_asked:
+            total += (stages - 1) * _bytes(op.results[0].type)
+        elif isinstance(op.kind, ops.For):
+            asked = spelled[op.origin.number].attributes.get("tt.num_stages") if op.origin else None
+            total += _staged(op.blocks[0], spelled, int(asked.split()[0]) if asked else _STAGES, bool(asked))
+        else:
+            total += sum(_staged(block, spelled, stages, is_asked) for block in op.blocks)
+    return total
 
 
-def register_bytes(body: Block) -> int:
+def _largest(body: Block) -> int:
     return max(map(_bytes, _data(body)), default=0)
 
 
-def shared_bytes(body: Block, original: Block) -> int:
-    """An estimate from above. A tensor that changes threads, as a tile may at any op, can pass through it whole."""
-    moves = any(isinstance(op.kind, _MOVES) or any(v.type.rank > 1 for v in op.results) for op in original.walk())
-    return _staged(body) + moves * register_bytes(body)
+def _moves_data(body: Block) -> bool:
+    """Whether a tensor may change threads, as a tile may at any op. It can pass through shared memory whole."""
+    return any(isinstance(op.kind, _MOVES) or any(value.type.rank > 1 for value in op.results) for op in body.walk())
 
 
 def _divides_by_varying_multiple(body: Block, varying: Set[Value]) -> bool:
@@ -72,11 +91,13 @@ def _divides_by_varying_multiple(body: Block, varying: Set[Value]) -> bool:
     return any(op and isinstance(op.kind, ops.Splat | ops.Broadcast) and may_be_known(op.results[0]) for op in divisors)
 
 
-def harms(original: Block, varying: Set[Value], lifted: Block) -> Iterator[str]:
-    """What the lifted kernel may do worse than the original."""
-    if (shared := shared_bytes(lifted, original)) > max(SHARED_BYTES, shared_bytes(original, original)):
+def harms(original: Written, varying: Set[Value], lifted: Written) -> Iterator[str]:
+    """What the lifted kernel may do worse than the original. Shared memory is estimated from above."""
+    moves = _moves_data(original.body)
+    before, shared = (_staged(*each) + moves * _largest(each.body) for each in (original, lifted))
+    if shared > max(SHARED_BYTES, before):
         yield f"may need {shared // 1024} KiB of shared memory, and GPUs have 64 to 227: check metadata.shared"
-    if (held := register_bytes(lifted)) > max(REGISTER_BYTES, register_bytes(original)):
+    if (held := _largest(lifted.body)) > max(REGISTER_BYTES, _largest(original.body)):
         yield f"holds a tensor of {held // 1024} KiB, which may spill from registers unless num_warps grows too"
-    if _divides_by_varying_multiple(original, varying):
+    if _divides_by_varying_multiple(original.body, varying):
         yield "guards a divisor that differs between programs, which may make loads and stores narrower"

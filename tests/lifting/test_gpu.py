@@ -204,6 +204,19 @@ def test_auto_stops_short_of_the_shared_memory():
     assert re.match(r"by 8, @k may need \d+ KiB of shared memory", warning)
 
 
+def test_a_loop_that_asks_for_stages_holds_its_loads_in_shared_memory():
+    def summing(attributes):
+        return kernel_of(f"""%value = scf.for %i = %a to %b step %c8 iter_args(%sum = %at) -> {ROW} : i32 {{
+              %x = tt.load %from : {POINTERS}
+              %next = arith.addi %sum, %x : {ROW}
+              scf.yield %next : {ROW}
+            }} {attributes}""")
+
+    assert eqsat.blockify(summing(""), 1024).launch.warnings == ()
+    [warning] = eqsat.blockify(summing("{tt.num_stages = 5 : i32}"), 1024).launch.warnings
+    assert "128 KiB of shared memory" in warning
+
+
 def test_a_tensor_too_large_for_the_registers_is_warned_of():
     assert eqsat.blockify(KERNELS / "vector_add.ttir", 1024).launch.warnings == ()
     [warning] = eqsat.blockify(KERNELS / "vector_add.ttir", 2048).launch.warnings

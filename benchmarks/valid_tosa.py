@@ -1,6 +1,6 @@
 """Searches for TOSA that a back end takes before eqsat and not after, by LLVM's own validator.
 
-python benchmarks/valid_tosa.py [--programs 1000] [--seed 0] [--unguarded] [FILE...]
+python benchmarks/valid_tosa.py [--programs 250] [--seed 0] [--unguarded] [FILE...]
 
 It tries every chain of two casts, seeded random programs, and the files. Needs mlir-opt 22.
 """
@@ -100,7 +100,7 @@ def search(programs, guarded=True):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="*", type=Path, help="try only these")
-    parser.add_argument("--programs", type=int, default=1000)
+    parser.add_argument("--programs", type=int, default=250)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--unguarded", action="store_true", help="let eqsat make any op, to see what the search finds")
     options = parser.parse_args()

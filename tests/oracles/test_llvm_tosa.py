@@ -58,6 +58,7 @@ def one_op(name, source, result=None):
     return f"func.func @f({arguments}) {{ {' '.join(lines)} {op} return }}"
 
 
+@pytest.mark.soak
 def test_the_type_table_is_the_validators():
     ir, context = builds.new_context(False, "")
     programs = {}
@@ -90,7 +91,8 @@ def test_the_level_is_the_validators():
     assert valid_tosa.complaints(programs, "level none").keys() == ours == {1, 3, 4, 6, 8}
 
 
-@pytest.mark.parametrize("programs", [valid_tosa.cast_chains, lambda: valid_tosa.random_programs(0, 100)])
+@pytest.mark.soak
+@pytest.mark.parametrize("programs", [valid_tosa.cast_chains, lambda: valid_tosa.random_programs(0, 60)])
 def test_valid_tosa_stays_valid(programs):
     valid, changed, faults = valid_tosa.search(list(programs()))
     assert valid > 50

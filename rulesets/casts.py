@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Int, Text, text
+from eqsat.egraph.expressions import Int, Text, fact, text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import Operation, Value, bitcast, cast, elementwise, width
 from eqsat.ir import ops
@@ -67,6 +67,26 @@ def conversion_of_extension(x: Value, middle: Text, outer: Operation) -> Iterato
     yield rewrite(unsigned, to=cast("uitofp", x, outer.element)).when(to_float=outer.name.is_one_of("sitofp", "uitofp"))
     yield rewrite(unsigned, to=cast("index_castui", x, outer.element)).when(
         to_index=outer.name.is_one_of("index_cast", "index_castui")
+    )
+
+
+@fact
+def _precision(element: str) -> int | None:
+    """An integer of this many bits is exactly a float of this type."""
+    return {"bf16": 8, "f16": 11, "f32": 24, "f64": 53}.get(element)
+
+
+@casts.rule
+def float_cast_of_conversion(x: Value, inner: Operation, outer: Operation) -> Rewrite:
+    """A conversion that is exact leaves the one rounding to the next cast."""
+    return (
+        rewrite(elementwise(outer, elementwise(inner, x)), to=cast(inner.name, x, outer.element))
+        .when(
+            converts=inner.name.is_one_of("sitofp", "uitofp"),
+            stays_float=outer.name.is_one_of("extf", "truncf"),
+            is_exact=width(x.element) <= _precision(inner.element),
+        )
+        .even_if_dynamic()
     )
 
 

@@ -1,22 +1,22 @@
 """Identities that hold for every bit pattern. Forgetting an operand that may be poison is a refinement."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, fact, integer
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import Operation, Value, apply, constant, constant_like, elementwise
 from eqsat.ir.operations import IDEMPOTENT, OPERATIONS, modifiers_of, name_of
-from eqsat.rulesets.numbers import Special, special_bits, specials
+from eqsat.rulesets.numbers import Special, is_nan, special_bits, specials
 from eqsat.rulesets.shapes import either_order
 
 identities = RuleSet("identities")
 
+_DIVISIONS = "divsi divui ceildivsi ceildivui floordivsi"
 right_neutral = specials(
     "right_neutral",
     {
         Special.ZERO: "addi subi ori xori shli shrsi shrui shrsi_round maxui subf",
-        Special.ONE: "muli divsi divui ceildivsi ceildivui floordivsi mulf divf",
+        Special.ONE: f"muli mulf divf {_DIVISIONS}",
         Special.ALL_ONES: "andi minui",
         Special.SIGN_BIT: "addf",
         Special.LOWEST: "maxsi maximumf",
@@ -26,22 +26,21 @@ right_neutral = specials(
 absorbing = specials(
     "absorbing",
     {
-        Special.ZERO: "muli mul_shift andi minui",
+        Special.ZERO: "muli mul_shift mulsi_high mului_high andi minui",
         Special.ALL_ONES: "ori maxui",
         Special.LOWEST: "minsi",
         Special.HIGHEST: "maxsi",
     },
 )
-left_absorbing = specials("left_absorbing", {Special.ZERO: "shli shrsi shrui divsi divui remsi remui"})
+left_absorbing = specials("left_absorbing", {Special.ZERO: f"shli shrsi shrui remsi remui {_DIVISIONS}"})
 of_equal_operands = specials(
     "of_equal_operands",
     {
-        Special.ZERO: "subi xori remsi remui cmpi_ne cmpi_slt cmpi_sgt cmpi_ult cmpi_ugt",
-        Special.ONE: "cmpi_eq cmpi_sle cmpi_sge cmpi_ule cmpi_uge",
+        Special.ZERO: "subi xori remsi remui shrsi shrui cmpi_ne cmpi_slt cmpi_sgt cmpi_ult cmpi_ugt",
+        Special.ONE: f"cmpi_eq cmpi_sle cmpi_sge cmpi_ule cmpi_uge {_DIVISIONS}",
     },
 )
 _ASSOCIATIVE = ("addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui", "maximumf", "minimumf")
-_NEGATIONS = {"eq": "ne", "slt": "sge", "sle": "sgt", "ult": "uge", "ule": "ugt"}
 
 
 @fact
@@ -138,61 +137,24 @@ def signs_cancel(x: Value, y: Value, element: Text) -> Iterator[Rewrite]:
 
 
 @identities.rule
-def operand_cancels(x: Value, y: Value, element: Text) -> Iterator[Rewrite]:
-    """Integers wrap, so (x + y) - y, (x - y) + y and (x ^ y) ^ y are x."""
-    add, subtract, xor = (partial(apply, name, element=element) for name in ("addi", "subi", "xori"))
-    sides = [subtract(add(*operands), y) for operands in either_order(x, y)]
-    sides += [add(*operands) for operands in either_order(subtract(x, y), y)]
-    sides += [xor(*outer) for inner in either_order(x, y) for outer in either_order(xor(*inner), y)]
-    for lhs in [*sides, subtract(y, subtract(y, x))]:
-        yield refine(lhs, to=x).when(same_shape=lhs.shape == x.shape).even_if_dynamic()
+def nan_gives_way(op: Operation, x: Value, container: Text, shape: Ints, bits: Int) -> Iterator[Rewrite]:
+    """Beside a NaN, maxnumf and minnumf are their other operand."""
+    for operands in either_order(x, constant(container, op.element, shape, bits)):
+        lhs = elementwise(op, *operands)
+        yield rewrite(lhs, to=x).when(
+            ignores_nan=op.name.is_one_of("maxnumf", "minnumf"),
+            is_nan=is_nan(bits, op.element),
+            same_shape=lhs.shape == x.shape,
+        )
 
 
 @identities.rule
 def constants_gather(op: Operation, x: Value, c: Value, d: Value) -> Iterator[Rewrite]:
-    """An associative operation takes two constants as one."""
+    """An associative operation takes two constants as one, on whichever side they stand."""
     for inner in either_order(x, c):
-        yield rewrite(elementwise(op, elementwise(op, *inner), d), to=elementwise(op, x, elementwise(op, c, d))).when(
-            is_associative=op.name.is_one_of(*_ASSOCIATIVE),
-            useful_c_is_constant=c.is_constant,
-            useful_d_is_constant=d.is_constant,
-        )
-
-
-@identities.rule
-def constants_gather_across_subtraction(x: Value, c: Value, d: Value, element: Text) -> Iterator[Rewrite]:
-    """So do integer sums and differences."""
-    add, subtract = (partial(apply, name, element=element) for name in ("addi", "subi"))
-    for lhs, rhs in (
-        (subtract(add(x, c), d), add(x, subtract(c, d))),
-        (add(subtract(x, c), d), add(x, subtract(d, c))),
-        (subtract(subtract(x, c), d), subtract(x, add(c, d))),
-        (add(subtract(c, x), d), subtract(add(c, d), x)),
-        (subtract(subtract(c, x), d), subtract(subtract(c, d), x)),
-        (subtract(d, add(x, c)), subtract(subtract(d, c), x)),
-        (subtract(d, subtract(x, c)), subtract(add(d, c), x)),
-        (subtract(d, subtract(c, x)), add(x, subtract(d, c))),
-    ):
-        yield rewrite(lhs, to=rhs).when(useful_c_is_constant=c.is_constant, useful_d_is_constant=d.is_constant)
-
-
-@identities.rule
-def overflow_flags_drop(x: Value, c: Value, d: Value, element: Text) -> Iterator[Rewrite]:
-    """Two constants can be gathered under overflow flags too, but their sum may wrap, so the flags go."""
-    for name in ("addi", "muli"):
-        for flags in ("nsw", "nuw", "nsw nuw"):
-            flagged, plain = (partial(apply, each, element=element) for each in (f"{name} {flags}", name))
-            yield refine(flagged(flagged(x, c), d), to=plain(x, plain(c, d))).when(
-                useful_c_is_constant=c.is_constant, useful_d_is_constant=d.is_constant
+        for outer in either_order(elementwise(op, *inner), d):
+            yield rewrite(elementwise(op, *outer), to=elementwise(op, x, elementwise(op, c, d))).when(
+                is_associative=op.name.is_one_of(*_ASSOCIATIVE),
+                useful_c_is_constant=c.is_constant,
+                useful_d_is_constant=d.is_constant,
             )
-
-
-@identities.rule
-def comparison_negated(x: Value, y: Value, container: Text, shape: Ints) -> Iterator[Rewrite]:
-    """Integers that are not less are at least as large."""
-    for predicate, opposite in [*_NEGATIONS.items(), *map(reversed, _NEGATIONS.items())]:
-        compared = apply(f"cmpi_{predicate}", x, y, element="i1")
-        lhs = apply("xori", compared, constant(container, "i1", shape, 1), element="i1")
-        yield rewrite(lhs, to=apply(f"cmpi_{opposite}", x, y, element="i1")).when(
-            same_shape=lhs.shape == compared.shape
-        )

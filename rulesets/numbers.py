@@ -5,11 +5,24 @@ import math
 from collections.abc import Callable
 
 from eqsat.egraph import terms
-from eqsat.egraph.expressions import Condition, Int, Text, TextLike, fact, ints, maximum, minimum, primitive, where
+from eqsat.egraph.expressions import (
+    Condition,
+    Int,
+    Text,
+    TextLike,
+    fact,
+    integer,
+    ints,
+    maximum,
+    minimum,
+    primitive,
+    text,
+    where,
+)
+from eqsat.egraph.primitives import Definition
+from eqsat.ir.bounds import IEEE
 from eqsat.ir.elements import bits_of, family, width
-from eqsat.ir.operations import modifiers_of, name_of
-
-_IEEE = ("f16", "bf16", "f32", "f64")  # the floats with infinities and both zeros
+from eqsat.ir.operations import POISON_FLAGS, modifiers_of, name_of
 
 
 class Special(enum.IntEnum):
@@ -23,7 +36,7 @@ class Special(enum.IntEnum):
 
 def _bits(special: Special, element: str) -> int | None:
     sign = 2 ** width(element) // 2
-    if element in _IEEE:
+    if element in IEEE:
         numbers = [0, 1, math.nan, -0.0, -math.inf, math.inf]
     elif family(element) == "integer":
         numbers = [0, 1, -1, -sign, -sign, sign - 1]
@@ -62,9 +75,36 @@ def specials(name: str, table: dict[Special, str]) -> Callable[[TextLike], Int]:
     return fact(lookup)
 
 
+def renaming(name: str, table: dict[str, str]) -> Callable[[TextLike], Text]:
+    """Gives each operation named in the table another. For any other, the match is dropped."""
+    choices = list(dict.fromkeys(table.values()))
+
+    def lookup(operation: str) -> int | None:
+        return choices.index(table[operation]) if operation in table else None
+
+    lookup.__name__ = name
+    place = fact(lookup)
+    return lambda operation: nth_text(place(operation), *choices)
+
+
+def nth_text(index: Int, *choices: str) -> Text:
+    name, listed = f"nth-of-{len(choices)}", " ".join(f"_{at + 1}" for at in range(len(choices)))
+    signature = f"(i64{' String' * len(choices)}) String (vec-get (vec-of {listed}) _0)"
+    definition = Definition(name, f"(primitive {name} {signature})", (terms.TEXTS,))
+    return Text(name, index, *map(text, choices), source=definition)
+
+
+def with_any_flags(*names: str) -> list[str]:
+    return [*names, *(f"{name} {flags}" for name in names for flags in POISON_FLAGS.get(name, ()))]
+
+
 @fact
 def _family_number(element: str) -> int | None:
     return {"integer": 0, "unsigned": 1, "float": 2}.get(family(element))
+
+
+def is_integer(element: Text) -> Condition:
+    return _family_number(element) == 0
 
 
 @primitive
@@ -81,14 +121,21 @@ def ordinal(bits: Int, element: Text) -> Int:
 
 @fact
 def _least_moderate(element: str) -> int | None:
-    return bits_of(2.0 ** -(7 if element == "f16" else 32), element) if element in _IEEE else None
+    return bits_of(2.0 ** -(7 if element == "f16" else 32), element) if element in IEEE else None
 
 
 @fact
 def _most_moderate(element: str) -> int | None:
-    return bits_of(2.0 ** (7 if element == "f16" else 32), element) if element in _IEEE else None
+    return bits_of(2.0 ** (7 if element == "f16" else 32), element) if element in IEEE else None
 
 
 def is_moderate(bits: Int, element: Text) -> Condition:
     """Whether a float is positive, and its product with any other such is a normal number."""
     return (_least_moderate(element) <= bits) & (bits <= _most_moderate(element))
+
+
+def is_nan(bits: Int, element: Text) -> Condition:
+    infinity = special_bits(Special.HIGHEST, element)
+    return element.is_one_of(*IEEE) & (
+        Int("&", bits, Int("^", special_bits(Special.SIGN_BIT, element), integer(-1))) > infinity
+    )

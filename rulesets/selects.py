@@ -8,10 +8,18 @@ from eqsat.egraph.primitives import Definition
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import Operation, Value, apply, broadcast, choose, constant, elementwise, poison
 from eqsat.ir.operations import modifiers_of
-from eqsat.rulesets.numbers import Special, ordinal, special_bits
+from eqsat.rulesets.numbers import Special, ordinal, renaming, special_bits
 from eqsat.rulesets.shapes import either_order
 
 selects = RuleSet("selects")
+
+_ORDERINGS = [(sign, order) for sign in "su" for order in ("ge", "gt", "le", "lt")]
+_of_first, _of_second = (
+    renaming(
+        name, {f"cmpi_{sign}{order}": f"{'max' if order[0] == up else 'min'}{sign}i" for sign, order in _ORDERINGS}
+    )
+    for name, up in (("of_first", "g"), ("of_second", "l"))
+)
 
 type Select = Callable[[Value, Value, Value], Value]
 
@@ -46,7 +54,8 @@ def select_by_negation(condition: Value, a: Value, b: Value, element: Text, cont
     """The arms change places instead."""
     true = constant(container, "i1", condition.shape, 1)
     for select in _both_kinds(element):
-        for negated in (apply("not", condition, element="i1"), apply("xori", condition, true, element="i1")):
+        flipped = (apply("xori", *operands, element="i1") for operands in either_order(condition, true))
+        for negated in (apply("not", condition, element="i1"), *flipped):
             yield rewrite(select(negated, a, b), to=select(condition, b, a))
 
 
@@ -70,16 +79,15 @@ def select_of_booleans(condition: Value, container: Text, shape: Ints) -> Rewrit
 
 
 @selects.rule
-def select_by_comparison(x: Value, y: Value, element: Text) -> Iterator[Rewrite]:
+def select_by_comparison(name: Text, x: Value, y: Value, element: Text) -> Iterator[Rewrite]:
     """Choosing between two integers by comparing them is their maximum or minimum, or always one of them."""
 
     def select(predicate: str, chosen: Value, other: Value) -> Value:
         return apply("select", apply(f"cmpi_{predicate}", x, y, element="i1"), chosen, other, element=element)
 
-    for predicates, of_first, of_second in ((("sge", "sgt"), "maxsi", "minsi"), (("sle", "slt"), "minsi", "maxsi")):
-        for predicate in predicates:
-            yield rewrite(select(predicate, x, y), to=apply(of_first, x, y, element=element))
-            yield rewrite(select(predicate, y, x), to=apply(of_second, x, y, element=element))
+    compared = apply(name, x, y, element="i1")
+    for arms, extreme in (((x, y), _of_first), ((y, x), _of_second)):
+        yield rewrite(apply("select", compared, *arms, element=element), to=apply(extreme(name), x, y, element=element))
     for predicate, always in (("eq", y), ("ne", x)):
         yield refine(select(predicate, x, y), to=always).when(same_shape=x.shape == y.shape)
 

@@ -12,9 +12,11 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from eqsat.checking import inputs
+from eqsat.checking.bounded import bounded
 from eqsat.checking.choices import Choices, Tape
 from eqsat.checking.trees import Tree
 from eqsat.egraph import arithmetic, schema
+from eqsat.egraph.analysis import analysed_values
 from eqsat.egraph.expressions import Expr
 from eqsat.egraph.primitives import Definition, Table
 from eqsat.egraph.rules import Rewrite
@@ -81,12 +83,15 @@ class Pattern:
         everything = subexpressions([rewrite.lhs, *rewrite.given, *self.guards])
         self.owners = {expr.key: number for number, expr in enumerate(everything)}
         self.constants = {guard.arguments[0].key for guard in self.guards if guard.head == "known"}
+        self.bounded = {each.key for each in subexpressions(analysed_values(rewrite))}
         self.equals: defaultdict[int, list[Expr]] = defaultdict(list)
         for guard in self.guards:
             if guard.head in ("same", "same_ints", "same_text", "same_value"):
                 one, other = guard.arguments
                 self.equals[one.key].append(other)
                 self.equals[other.key].append(one)
+        listings = (guard.arguments for guard in self.guards if guard.head == "one_of")
+        self.among = {name.key: listed.head[2:-2].split("|") for name, listed in listings}
         literals = [expr.head for expr in everything if expr.role == "literal"]
         self.texts = [text for head in literals if head[0] == '"' for text in head[1:-1].split("|") if text]
         self.numbers = [int(head) for head in literals if head[0] != '"']
@@ -241,6 +246,8 @@ class Grower:
             raise IllTyped(f"{type} is too large, or no type at all")
         if leaf.key in self.pattern.constants:
             return Tree.of(self._constant(type, choices), ())
+        if leaf.key in self.pattern.bounded:
+            return bounded(type, choices)
         twins = [tree for tree in self._trees() if tree.kind is None and tree.type == type]
         return choices.pick(twins) if twins and choices.chance(0.1) else Tree(None, (type,))
 
@@ -341,6 +348,10 @@ class Site:
             return arithmetic.evaluate(self._columns[name], self.grower.bound, {})
         except arithmetic.Unbound:
             return self.grower.solved(self._columns[name], self.choices)
+
+    def listed_by_guard(self, name: str) -> list[str]:
+        """The texts that a guard says an attribute is one of."""
+        return self.grower.pattern.among.get(self._columns[name].key, [])
 
     def attribute(self, name: str, proposal: Any) -> Any:
         """Proposes an attribute's value, and gives the one that it has."""

@@ -14,7 +14,7 @@ from eqsat.egraph import schema
 from eqsat.ir import INDEX, Shape, Type, ops
 from eqsat.ir.elements import ELEMENTS, bits_of, family, width
 from eqsat.ir.errors import require
-from eqsat.ir.operations import OPERATIONS, REDUCTIONS, accepts, name_of
+from eqsat.ir.operations import OPERATIONS, POISON_FLAGS, REDUCTIONS, accepts, name_of
 
 _PARAMETRIC = ("clamp", "mul_shift")  # they are nothing without their modifiers
 
@@ -83,10 +83,8 @@ def with_modifiers(choices: Choices, name: str, element: str) -> str:
 
 def _flags_of(name: str) -> tuple[str, ...]:
     """Those that make poison."""
-    if name in ("addi", "subi", "muli", "shli", "trunci"):
-        return "nsw", "nuw", "nsw nuw"
-    if name in ("divsi", "divui", "shrsi", "shrui"):
-        return ("exact",)
+    if name in POISON_FLAGS:
+        return POISON_FLAGS[name]
     known = OPERATIONS.get(name)
     return ("nnan", "ninf") if known and known.takes == "float" and known.gives in ("same", "i1") else ()
 
@@ -96,8 +94,9 @@ def _favoured(pattern: Pattern) -> set[str]:
     """The operations that a rule names, and those that one of its facts singles out."""
     plainest = Choices(Random(0), {}, {}, 0)
     spelled = {name: with_modifiers(plainest, name, "i32") if name in _PARAMETRIC else name for name in OPERATIONS}
-    chosen = ({name for name, text in spelled.items() if fact(text) is not None} for fact in pattern.facts)
-    return set(pattern.texts).union(*(each for each in chosen if len(each) < len(OPERATIONS) / 2))
+    spellings = [*spelled.values(), *(f"{name} {flags[0]}" for name, flags in POISON_FLAGS.items())]
+    chosen = ({name_of(text) for text in spellings if fact(text) is not None} for fact in pattern.facts)
+    return set(map(name_of, pattern.texts)).union(*(each for each in chosen if len(each) < len(OPERATIONS) / 2))
 
 
 def _signature(site: Site, operation: str | None, source: str | None, result: str | None) -> tuple[str, str, str]:
@@ -113,6 +112,8 @@ def _signature(site: Site, operation: str | None, source: str | None, result: st
 @recipe(ops.Elementwise)
 def _elementwise(site: Site) -> None:
     choices, fixed, result = site.choices, site.fixed("operation"), site.fixed("element") or site.want.element
+    if fixed is None and (listed := site.listed_by_guard("operation")):
+        fixed = site.attribute("operation", choices.pick(listed))
     name, taken, given = _signature(site, fixed, None, result)
     want, is_select, planned = site.want._replace(element=taken), name_of(name) == "select", taken
     if fixed is None and choices.chance(0.5):  # a guard may say which constant goes with the operation

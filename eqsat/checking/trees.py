@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from eqsat.egraph import schema
 from eqsat.ir import STATE, TUPLE, Block, IllTyped, Kind, Op, Type, Value, ops
+from eqsat.ir.bounds import Bounds
+from eqsat.ir.transfer import transfer
 
 _RESIZES = (ops.ShapeCast, ops.Broadcast, ops.Tile, ops.Slice, ops.Bitcast, ops.ViewReshape, ops.ViewBitcast)
 
@@ -33,6 +35,11 @@ class Tree:
     @property
     def is_constant(self) -> bool:
         return isinstance(self.kind, ops.Constant | ops.Dense | ops.Poison)
+
+    @property
+    def bounds(self) -> Bounds | None:
+        source = self.operands[0].type if self.operands else None
+        return self.kind and transfer(self.kind, tuple([each.bounds for each in self.operands]), source, self.type)
 
     @property
     def type(self) -> Type:

@@ -9,11 +9,13 @@ from typing import Any
 from eqsat.egraph.expressions import Expr, ints, text
 from eqsat.egraph.primitives import Definition, Table
 from eqsat.egraph.terms import Value
+from eqsat.ir.transfer import as_columns
 
 type Function = Callable[..., Any]
 type Tree = str | list["Tree"]
 
 _MAX_LENGTH = 4096
+BOUNDS = "bounds-of"
 TYPE_FIELDS = ("container-of", "element-of", "shape-of")
 
 
@@ -76,6 +78,7 @@ _FUNCTIONS: dict[str, Function] = {
     "unstable-fn": lambda name, *captured: functools.partial(_FUNCTIONS[name], *captured),
     "unstable-vec-map": _map,
     "same_value": operator.is_,
+    BOUNDS: lambda term: as_columns(term.bounds) if term.bounds else (),
     "known": lambda term: term.is_constant,
     "contiguous": lambda term: term.type.container == "memref" and not term.type.layout,
 }
@@ -110,7 +113,7 @@ def _closure(tree: Tree) -> Callable[[tuple[Any, ...]], Any]:
 
 
 def _define(definition: Definition) -> None:
-    if definition.name not in _FUNCTIONS:
+    if definition.name not in _FUNCTIONS and not definition.text.startswith("(sort"):
         for used in definition.uses:
             _define(used)
         body = _closure(_parse(definition.text)[-1][-1])

@@ -7,6 +7,7 @@ from typing import Any
 from egglog import bindings
 
 from eqsat.egraph import schema
+from eqsat.egraph.analysis import Analysis
 from eqsat.egraph.codec import Codec
 from eqsat.egraph.compiler import Compiled, compile_rewrite
 from eqsat.egraph.freezing import Frozen
@@ -28,6 +29,7 @@ class Graph:
         self._egglog = bindings.EGraph(no_decomp=True)  # our queries are too small to gain from decomposing
         self._codec = Codec(self._egglog)
         self.numbering = unit if isinstance(unit, Numbering) else Numbering(unit)
+        self._analysis = Analysis(self.numbering, self._codec)
         self._trace = trace
         self._is_static = all(type.is_static for type in set(self.numbering.types))
         self._waiting: dict[str, Waiting] = {}
@@ -45,7 +47,7 @@ class Graph:
     def add(self, ruleset: str, rewrites: Iterable[tuple[Rule, Rewrite]], match_limit: int) -> None:
         """A rule with more matches than the limit sits out some iterations, so that it cannot starve the others."""
         self._run(f"(ruleset {ruleset}) (let-scheduler {ruleset}-turns (back-off :match-limit {match_limit}))")
-        self._waiting[ruleset] = Waiting(rewrites, self._codec)
+        self._waiting[ruleset] = Waiting(self._analysis.usable(rewrites), self._codec)
 
     def sizes(self) -> dict[type[Kind], int]:
         counts = self._codec.sizes

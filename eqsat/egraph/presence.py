@@ -9,19 +9,21 @@ from egglog import bindings
 
 from eqsat.egraph import schema
 from eqsat.egraph.codec import Codec
+from eqsat.egraph.operation_tests import Test, operation_test
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.screening import Screen, Screening, screens
 from eqsat.egraph.terms import Value
+from eqsat.egraph.trying import Attempt, attempts
 
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    """A table's nodes, or those of a wider label that have this text in a column."""
+    """A table's nodes, or those of a wider label that have in a column this text, or one that passes this test."""
 
     table: str
     wider: "Label | None" = None
     column: int = 0
-    text: str = ""
+    text: str | Test = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Need:
     child: Label | None = None
 
 
+type Hurdle = Need | Screen | Attempt
+
 # Equal ones are made once, so that they hash by identity: hundreds are looked up in each iteration.
 _make_label, _make_need = functools.cache(Label), functools.cache(Need)
 
@@ -43,7 +47,8 @@ class Waiting:
     def __init__(self, rewrites: Iterable[tuple[Rule, Rewrite]], codec: Codec) -> None:
         self._codec, self._screening = codec, Screening(codec)
         self._rewrites = list(rewrites)
-        self._queues: dict[Need | Screen, list[tuple[int, int]]] = {}  # a rewrite's place, and the needs it has passed
+        self._tried: dict[Attempt, list[object]] = {}  # what each last found nothing in
+        self._queues: dict[Hurdle, list[tuple[int, int]]] = {}  # a rewrite's place, and the needs it has passed
         for place, (_, rewrite) in enumerate(self._rewrites):
             self._queues.setdefault(_needs(rewrite)[0], []).append((place, 1))
 
@@ -52,9 +57,11 @@ class Waiting:
         present, catch_up = _Presence(self._codec), functools.cache(self._screening.catch_up)
 
         @functools.cache
-        def has(need: Need | Screen) -> bool:
+        def has(need: Hurdle) -> bool:
             if isinstance(need, Need):
                 return present.has(need)
+            if isinstance(need, Attempt):
+                return self._finds_a_match(need, present)
             return not catch_up(need.table) or self._screening.admits(need)
 
         ready = []
@@ -68,10 +75,23 @@ class Waiting:
                     ready.append(place)
         return [self._rewrites[place] for place in sorted(ready)]
 
+    def _finds_a_match(self, attempt: Attempt, present: "_Presence") -> bool:
+        labels = _narrow_labels(attempt)
+        rows = [present.rows(label) for label in labels]
+        if not all(rows):
+            return False
+        seen: list[object] = [*rows, attempt.constants and self._codec.sizes["known"]]
+        if self._tried.get(attempt) == seen:
+            return False
+        self._tried[attempt] = seen
+        known = functools.partial(present.column, _make_label("known"), 0)
+        return attempt.finds_a_match(rows[0], list(map(present.by_class, labels[1:])), known, self._codec)
 
-def _hurdles(rewrite: Rewrite) -> Iterator[Need | Screen]:
+
+def _hurdles(rewrite: Rewrite) -> Iterator[Hurdle]:
     yield from _needs(rewrite)
     yield from screens(rewrite)
+    yield from attempts(rewrite)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -91,6 +111,16 @@ def _needs(rewrite: Rewrite) -> tuple[Need, ...]:
     return tuple(dict.fromkeys(tables + labels + links or [Need(Label("typed"))]))
 
 
+@functools.lru_cache(maxsize=4096)
+def _narrow_labels(attempt: Attempt) -> list[Label]:
+    """Guards may say which operations a node can have."""
+    labels = []
+    for term in attempt.terms:
+        wider, test = _label(term), operation_test(term, attempt.rewrite)
+        labels.append(_make_label(wider.table, wider, len(term.arguments) - 2, test) if test else wider)
+    return labels
+
+
 def _label(term: Value) -> Label:
     label = _make_label(schema.table(term.kind) if term.kind else "known")
     for column, each in enumerate(term.arguments):
@@ -107,6 +137,7 @@ class _Presence:
         self._rows: dict[str, list[list[bindings.Value]]] = {}
         self._groups: dict[tuple[Label, int], dict[str, list[list[bindings.Value]]]] = {}
         self._columns: dict[tuple[Label, int], set[bindings.Value]] = {}
+        self._classes: dict[Label, dict[bindings.Value, list[list[bindings.Value]]]] = {}
 
     def has(self, need: Need) -> bool:
         if need.child is None:
@@ -122,11 +153,21 @@ class _Presence:
     def rows(self, label: Label) -> list[list[bindings.Value]]:
         """Each with its output last."""
         if label.wider:
-            return self.by_text(label.wider, label.column).get(label.text, [])
+            groups = self.by_text(label.wider, label.column)
+            if isinstance(label.text, str):
+                return groups.get(label.text, [])
+            return [row for text, rows in groups.items() if label.text(text) for row in rows]
         if label.table not in self._rows:
             frozen = self._codec.tables[label.table].rows
             self._rows[label.table] = [[*row.inputs, row.output] for row in frozen if not row.subsumed]
         return self._rows[label.table]
+
+    def by_class(self, label: Label) -> dict[bindings.Value, list[list[bindings.Value]]]:
+        if label not in self._classes:
+            groups = self._classes[label] = {}
+            for row in self.rows(label):
+                groups.setdefault(row[-1], []).append(row)
+        return self._classes[label]
 
     def by_text(self, label: Label, column: int) -> dict[str, list[list[bindings.Value]]]:
         if (label, column) not in self._groups:

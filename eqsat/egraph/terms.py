@@ -442,7 +442,7 @@ def masked_store(state: State, value: Value, buffer: Value, mask: Value, window:
     return term(State, ops.MaskedStore, state, value, buffer, mask, *window)
 
 
+TEXTS = Definition("Texts", "(sort Texts (Vec String))")
 _SCALAR_IF = Definition(
-    "scalar-if",
-    '(sort Texts (Vec String)) (primitive scalar-if (i64 String) String (vec-get (vec-of _1 "scalar") _0))',
+    "scalar-if", '(primitive scalar-if (i64 String) String (vec-get (vec-of _1 "scalar") _0))', (TEXTS,)
 )

@@ -139,6 +139,7 @@ _SIGNED: dict[str, Function] = {
     "addi": lambda _, a, b: a + b,
     "subi": lambda _, a, b: a - b,
     "muli": lambda _, a, b: a * b,
+    "mulsi_high": lambda bits, a, b: a * b >> bits,
     "andi": lambda _, a, b: a & b,
     "ori": lambda _, a, b: a | b,
     "xori": lambda _, a, b: a ^ b,
@@ -158,6 +159,8 @@ _UNSIGNED: dict[str, Function] = {
     "ctlz": lambda bits, a: bits - _each(int.bit_length, a),
     "cttz": lambda bits, a: np.where(a == 0, bits, _each(int.bit_length, a & -a) - 1),
     "ctpop": lambda _, a: _each(int.bit_count, a),
+    "mului_high": lambda bits, a, b: a.astype(object) * b >> bits,
+    "carry": lambda bits, a, b: a + b >> bits,
     "maxui": lambda _, a, b: np.maximum(a, b),
     "minui": lambda _, a, b: np.minimum(a, b),
     "shrui": lambda bits, a, b: a >> b % bits,
@@ -190,6 +193,8 @@ def apply(operation: str, operands: list[Lanes], source: str, element: str) -> L
         raise Undefined(f"{name} divides by zero or overflows")
     with np.errstate(all="ignore"):
         result = (_on_floats if family(source) == "float" else _on_integers)(name, modifiers, arrays, source, element)
+    if "nneg" in modifiers:
+        poison = poison | (_integers(arrays[0], source, True, np.int64) < 0).reshape(poison.shape)
     return Lanes.of(result.data, result.poison | poison)
 
 

@@ -24,6 +24,9 @@ def compute(form: Form, operands: list[Lanes]) -> list[Lanes]:
             return MEANINGS[type(form.kind)](form, operands)
         if isinstance(form.kind, ops.ToBlockScaled):
             return list(block_scaled.quantize(operands[0], form.kind.element))
+        if isinstance(form.kind, ops.Extended):
+            element = form.operands[0].element
+            return [apply(half.operation, operands, element, half.element) for half in form.kind.halves(element)]
         if isinstance(form.kind, ops.ToElements):
             return [moved(itemgetter(position), *operands) for position in np.ndindex(form.operands[0].shape)]
         if isinstance(form.kind, ops.Deinterleave):

@@ -37,6 +37,8 @@ OPERATIONS = {
     **_each("subf divf remf powf maxnumf minnumf copysign atan2", Operation(2, "float")),
     **_each("addi muli andi ori xori maxsi minsi maxui minui", Operation(2, "integer", commutative=True)),
     **_each("subi shli shrsi shrui shrsi_round", Operation(2, "integer")),
+    **_each("mulsi_high mului_high", Operation(2, "integer", commutative=True)),  # of the product at twice the width
+    "carry": Operation(2, "integer", "i1", commutative=True),  # of the unsigned sum
     "mul_shift": Operation(2, "integer", commutative=True),  # modifier: the shift, which rounds half up
     **_each("divsi divui remsi remui ceildivsi ceildivui floordivsi", Operation(2, "integer", may_trap=True)),
     **{f"cmpf_{predicate}": Operation(2, "float", "i1") for predicate in FLOAT_PREDICATES},
@@ -54,6 +56,12 @@ OPERATIONS = {
     "bitcast": Operation(1, "any", "any", "equal"),
 }
 
+# The modifiers of integer operations, which do nothing but make some results poison.
+POISON_FLAGS = {
+    **dict.fromkeys(("addi", "subi", "muli", "shli", "trunci"), ("nsw", "nuw", "nsw nuw")),
+    **dict.fromkeys(("divsi", "divui", "shrsi", "shrui"), ("exact",)),
+    **dict.fromkeys(("extui", "uitofp", "index_castui"), ("nneg",)),
+}
 REDUCTIONS = (
     *("addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf"),
     *("addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"),
@@ -87,6 +95,8 @@ def accepts(operation: str, operands: tuple[str, ...], result: str) -> bool:
     if source == "f8E8M0FNU" and gives == "same":  # it has no sign and no zero, so no identity of floats holds
         return False
     if set(operands) != {source} or not _belongs(source, takes):
+        return False
+    if source == "index" and name in ("mulsi_high", "mului_high", "carry"):  # they would show its width
         return False
     if gives in ("same", "i1"):
         return result == (source if gives == "same" else "i1")

@@ -19,6 +19,7 @@ _MATH = frozenset(
     {"absf", "absi", "ceil", "floor", "round", "roundeven", "trunc", "sqrt", "rsqrt", "exp", "exp2", "expm1", "log"}
     | {"log2", "log1p", "sin", "cos", "tanh", "erf", "ctlz", "cttz", "ctpop", "powf", "copysign", "atan2", "fma"}
 )
+_EXTENDED = {"carry": "addui_extended", "mulsi_high": "mulsi_extended", "mului_high": "mului_extended"}
 _PREDICATES = {"cmpf": FLOAT_PREDICATES, "cmpi": INTEGER_PREDICATES}
 
 
@@ -26,6 +27,7 @@ def read_flags(op: SourceOp, name: str) -> str:
     """The operation `name`, with the op's flags as its modifiers."""
     flags = [*op.enum("fastmath").split(","), *op.enum("overflowFlags").split(",")]
     flags += ["exact"] if op.text("isExact") else []
+    flags += ["nneg"] if op.text("nonNeg") else []
     return " ".join([name, *(flag.strip() for flag in flags if flag not in ("", "none"))])
 
 
@@ -33,6 +35,8 @@ def spell_flags(operation: str) -> dict[str, str]:
     flags = modifiers_of(operation)
     if flags == ["exact"]:
         return {"isExact": "unit"}
+    if flags == ["nneg"]:
+        return {"nonNeg": "unit"}
     if {"nsw", "nuw"} & set(flags):
         return {"overflowFlags": f"#arith.overflow<{', '.join(flags)}>"}
     return {"fastmath": f"#arith.fastmath<{','.join(flags)}>"} if flags else {}
@@ -58,6 +62,10 @@ def _read_select(op: SourceOp) -> Kind:
     return ops.Choose() if op.operands[0].container != op.result.container else read_elementwise("select", op)
 
 
+def _read_extended(operation: str, _: SourceOp) -> Kind:
+    return ops.Extended(operation)
+
+
 def _read_poison(op: SourceOp) -> Kind:
     expect(op.text("value", "#ub.poison") == "#ub.poison")
     return ops.Poison(op.result.container, op.result.element, op.result.shape)
@@ -78,6 +86,8 @@ def _spell_arith(form: Form) -> Recipe | None:
     match form.kind:
         case ops.Constant() | ops.Dense() as constant if family(constant.element) in ("float", "integer"):
             return lambda builder, _: builder.create("arith.constant", [], form.results, value=spell_constant(constant))
+        case ops.Extended(operation):
+            return one_op(f"arith.{_EXTENDED[operation]}", form)
         case ops.Choose():
             return one_op("arith.select", form)
         case ops.Binary(operation) if operation.startswith("cmp") and _has_one_shape(form):
@@ -90,6 +100,7 @@ def _spell_arith(form: Form) -> Recipe | None:
 ARITH = Dialect(
     {f"arith.{name}": partial(read_elementwise, name) for name in _ARITH}
     | {f"arith.{name}": partial(_read_comparison, name) for name in _PREDICATES}
+    | {f"arith.{name}": partial(_read_extended, operation) for operation, name in _EXTENDED.items()}
     | {"arith.constant": partial(read_literal, "value"), "arith.select": partial(_read_select)},
     _spell_arith,
 )

@@ -2,6 +2,7 @@
 
 from eqsat.ir.ops import lifting as lifting
 from eqsat.ir.ops.compute import *  # noqa: F403
+from eqsat.ir.ops.extended import *  # noqa: F403
 from eqsat.ir.ops.layout import *  # noqa: F403
 from eqsat.ir.ops.memory import *  # noqa: F403
 from eqsat.ir.ops.sources import *  # noqa: F403

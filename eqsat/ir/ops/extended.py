@@ -1,0 +1,24 @@
+"""Arithmetic with a second result."""
+
+from eqsat.ir.errors import require
+from eqsat.ir.kind import Kind
+from eqsat.ir.ops.compute import Binary
+from eqsat.ir.types import Type
+
+LOW_HALVES = {"carry": "addi", "mulsi_high": "muli", "mului_high": "muli"}
+
+
+class Extended(Kind):
+    """A sum or a product, and then what `operation` gives: its carry, or its high half."""
+
+    operation: str
+
+    arity = 2
+
+    def halves(self, element: str) -> tuple[Binary, Binary]:
+        high = "i1" if self.operation == "carry" else element
+        return Binary(LOW_HALVES[self.operation], element), Binary(self.operation, high)
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        require(self.operation in LOW_HALVES and operands[0] == operands[1], "the operands differ in type")
+        return tuple(half.infer(operands)[0] for half in self.halves(operands[0].element))

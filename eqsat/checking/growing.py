@@ -5,7 +5,7 @@ import functools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from random import Random
 from typing import Any, NamedTuple, cast
 
@@ -17,7 +17,7 @@ from eqsat.checking.choices import Choices, Tape
 from eqsat.checking.trees import Tree
 from eqsat.egraph import arithmetic, schema
 from eqsat.egraph.analysis import analysed_values
-from eqsat.egraph.expressions import Expr
+from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.primitives import Definition, Table
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
@@ -57,17 +57,6 @@ def recipe[F: Callable[["Site"], object]](*kinds: type[Kind]) -> Callable[[F], F
         return function
 
     return register
-
-
-def subexpressions(roots: Sequence[Expr]) -> list[Expr]:
-    found = {root.key: root for root in roots}
-    waiting = list(roots)
-    while waiting:
-        for argument in waiting.pop().arguments:
-            if argument.key not in found:
-                found[argument.key] = argument
-                waiting.append(argument)
-    return list(found.values())
 
 
 def _numbers_in(definition: Definition) -> list[str]:

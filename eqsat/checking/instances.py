@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from eqsat import checking
 from eqsat.checking.choices import Tape
-from eqsat.checking.growing import Grower, Pattern, Want, subexpressions
+from eqsat.checking.growing import Grower, Pattern, Want
 from eqsat.checking.trees import Tree, arguments_of, function_of, walk
 from eqsat.egraph import arithmetic
-from eqsat.egraph.expressions import Expr
+from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
 from eqsat.egraph.terms import Value

@@ -2,7 +2,7 @@
 
 import difflib
 
-from eqsat.checking.growing import subexpressions
+from eqsat.egraph.expressions import subexpressions
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.terms import Value
 from eqsat.ir import ops

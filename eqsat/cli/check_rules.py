@@ -76,9 +76,9 @@ def run(options: argparse.Namespace) -> int:
     _rules.cache_clear()
     rules = dict(enumerate(_rules(options.file)))
     for name in options.only:
-        if not any(name in (rule.name, rule.family) for rule in rules.values()):
+        if not any(rule.answers_to(name) for rule in rules.values()):
             raise EqsatError(f"there is no rule or family named {name!r}")
-    rules = {at: rule for at, rule in rules.items() if not options.only or {rule.name, rule.family} & set(options.only)}
+    rules = {at: rule for at, rule in rules.items() if not options.only or any(map(rule.answers_to, options.only))}
     column = max(len(rule.name) for rule in rules.values())
     total, failed = 0, []
     streams.write(f"{'rule':<{column}}  rewrites  instances  verdict\n")

@@ -1,4 +1,4 @@
-"""A rule's arithmetic in Python. It only tells where a rule is worth trying: egglog decides what fires."""
+"""A rule's arithmetic in Python: to tell where it is worth declaring, and to answer what it asks Python for."""
 
 import functools
 import operator
@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from eqsat.egraph.expressions import Expr, ints, text
-from eqsat.egraph.primitives import Definition, Table
+from eqsat.egraph.primitives import Computation, Definition, Table
 from eqsat.egraph.terms import Value
 from eqsat.ir.transfer import as_columns
 
@@ -149,6 +149,11 @@ def _evaluate(expr: Expr, bound: Mapping[int, Any], memo: dict[int, Any]) -> Any
         if found is None:
             raise IndexError(expr.head)
         return int(found)
+    if isinstance(expr.source, Computation):
+        result = expr.source.function(*arguments)
+        if result is None:
+            raise IndexError(expr.head)
+        return result
     if expr.source:
         _define(expr.source)
     return _FUNCTIONS[expr.head](*arguments)

@@ -55,8 +55,12 @@ class Codec:
 
     def columns(self, kind: Kind) -> list[int | str | Shape]:
         sorts = schema.attribute_sorts(type(kind))
-        encode: dict[str, Any] = {"String": self.text, "Interned": self.intern, "Ints": tuple, "i64": int}
-        return [encode[sort](getattr(kind, name)) for name, sort in sorts.items()]
+        return [self.encode(sort, getattr(kind, name)) for name, sort in sorts.items()]
+
+    def encode(self, sort: str, value: Any) -> int | str | Shape:
+        if sort == "String":
+            return self.text(value)
+        return tuple(value) if sort == "Ints" else self.intern(value) if sort == "Interned" else int(value)
 
     def term(self, kind: Kind, *operands: str) -> str:
         return f"({' '.join([schema.table(type(kind)), *operands, *map(literal, self.columns(kind))])})"

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Condition, Expr, Ints, ints, primitive, tabulate, text
-from eqsat.egraph.primitives import Definition, Table
+from eqsat.egraph.primitives import Computation, Definition, Table
+from eqsat.egraph.requests import Request
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.terms import Value, stretched
 from eqsat.ir import EqsatError, Kind, ops
@@ -39,7 +40,7 @@ class Compiled:
     matched: tuple[Row, ...]
     made: tuple[Row, ...]
     is_fold: bool
-    collapses: bool  # whether it retires the node that it matches, which just equals its one operand or a constant
+    request: Request | None  # if it has one, the actions wait for the answer
 
 
 @functools.lru_cache(maxsize=4096)
@@ -63,6 +64,11 @@ class _Compiler:
         self.matched: list[Row] = []
         self.made: list[Row] = []
         self.deferred: list[tuple[str, Expr]] = []
+        self.sorts: dict[str, str] = {}  # by variable
+        self.outputs: dict[str, Expr] = {}  # what Python computes, by variable
+        self.late_guards: list[Expr] = []
+        self.late_atoms: list[str] = []
+        self._is_late: dict[int, bool] = {}
 
     def compiled(self) -> Compiled:
         rewrite = self.rewrite
@@ -83,16 +89,14 @@ class _Compiler:
             self.made.append((schema.Refined, (*columns, root)))
         else:
             self.actions.append(f"(union {root} {self.build(rewrite.rhs, is_typed=True)})")
-        operands = [column.key for column in rewrite.lhs.arguments if isinstance(column, Value)]
-        collapses = rewrite.rhs is not None and operands == [rewrite.rhs.key] and not rewrite.one_way
-        # A constant is endlessly many sums, and rules that regroup sums would find them all.
-        collapses |= rewrite.rhs is None and rewrite.lhs.kind is ops.Binary
-        if collapses:
+        if rewrite.collapses:
             kind, (*inputs, _) = next(row for row in self.matched if row[1][-1] == root)
             self.actions.append(f"(subsume ({schema.table(kind)} {' '.join(inputs)}))")
+        request = self.request() if self.outputs or self.late_guards else None
+        needed_later = dict(request.carried) if request else _TOKEN.findall(" ".join(self.actions))
         return Compiled(
             rewrite,
-            self.query(),
+            self.query(set(needed_later)),
             " ".join(self.actions),
             tuple(self.definitions),
             tuple(self.tables),
@@ -100,13 +104,44 @@ class _Compiler:
             tuple(self.matched),
             tuple(self.made),
             rewrite.rhs is None,
-            collapses,
+            request,
         )
 
-    def query(self) -> str:
+    def request(self) -> Request:
+        leaves: dict[int, Expr] = {}
+        waiting, seen = [*self.late_guards, *self.outputs.values()], set[int]()
+        for expr in waiting:
+            if expr.key not in seen and expr.role != "literal":
+                seen.add(expr.key)
+                parts = self.parts(expr)
+                waiting += parts or ()
+                leaves |= {expr.key: expr} if parts is None else {}
+        inputs = tuple([(self.compute(leaf), leaf) for leaf in leaves.values()])
+        used = [name for name, _ in inputs] + [name for _, names in self.matched for name in names]
+        used += _TOKEN.findall(" ".join(self.actions + self.late_atoms))
+        later = self.outputs.keys() | {names[-1] for kind, names in self.made if kind is not schema.Refined}
+        carried = tuple([(name, self.sorts[name]) for name in dict.fromkeys(used) if name in self.sorts.keys() - later])
+        return Request(carried, inputs, tuple(self.outputs.items()), tuple(self.late_guards), " ".join(self.late_atoms))
+
+    def parts(self, expr: Expr) -> tuple[Expr, ...] | None:
+        """What it is computed from, or None if the match itself gives it."""
+        if expr.head in _TYPE_FIELDS:
+            [value] = expr.arguments
+            assert isinstance(value, Value)
+            is_stated = value.key not in self.in_pattern and value.type_of is not None
+            return (_stated(value, _TYPE_FIELDS.index(expr.head)),) if is_stated else None
+        return None if expr.role == "variable" or isinstance(expr, Value) else expr.arguments
+
+    def is_late(self, expr: Expr) -> bool:
+        """Whether it needs Python."""
+        if expr.key not in self._is_late:
+            is_late = isinstance(expr.source, Computation) or any(map(self.is_late, self.parts(expr) or ()))
+            self._is_late[expr.key] = is_late
+        return self._is_late[expr.key]
+
+    def query(self, needed_later: set[str]) -> str:
         """A call that is used once stands where it is used, since each variable makes a rule slower to declare."""
         uses = Counter(_TOKEN.findall(" ".join(self.atoms)))
-        needed_later = set(_TOKEN.findall(" ".join(self.actions)))
         once = {name: each for name, each in self.calls.items() if uses[name] == 2 and name not in needed_later}
 
         def nested(text: str) -> str:
@@ -117,6 +152,7 @@ class _Compiler:
 
     def fresh(self, expr: Expr) -> str:
         self.names[expr.key] = f"v{len(self.names)}"
+        self.sorts[self.names[expr.key]] = expr.sort
         return self.names[expr.key]
 
     def match(self, pattern: Expr) -> str:
@@ -135,6 +171,7 @@ class _Compiler:
             return self.match(column)
         # A computed or repeated attribute is compared once every variable is bound.
         self.deferred.append((f"c{len(self.deferred)}", column))
+        self.sorts[self.deferred[-1][0]] = column.sort
         return self.deferred[-1][0]
 
     def require(self, guard: Expr) -> None:
@@ -143,6 +180,8 @@ class _Compiler:
         if guard.head == "both":
             for part in guard.arguments:
                 self.require(part)
+        elif self.is_late(guard):
+            self.late_guards.append(guard)
         elif guard.head in _EQUALITIES and guard.arguments[0].sort != "Value":
             self.compare(self.compute(guard.arguments[0]), guard.arguments[1])
         elif test.head in (*_EQUALITIES, "below") or guard.head in _RELATIONS:
@@ -159,7 +198,7 @@ class _Compiler:
             as_is = f"as-is-{expr.sort}"
             self.definitions[Definition(as_is, f"(primitive {as_is} ({expr.sort}) {expr.sort} _0)")] = None
             other = f"({as_is} {other})"
-        self.atoms.append(f"(= {name} {other})")
+        (self.late_atoms if self.is_late(expr) else self.atoms).append(f"(= {name} {other})")
 
     def compute(self, expr: Expr) -> str:
         if expr.role == "literal":
@@ -175,6 +214,9 @@ class _Compiler:
             raise EqsatError(f"rule {self.name}: `{expr}` is not on the left side")
         if expr.head in (*_RELATIONS, "same_value"):
             raise EqsatError(f"rule {self.name}: `{expr}` can only be a guard of its own")
+        if self.is_late(expr):
+            self.outputs[self.fresh(expr)] = expr
+            return self.names[expr.key]
         source, arguments = _callee(expr, self.is_static)
         call = f"({' '.join([source.name if source else expr.head, *map(self.compute, arguments)])})"
         variable = self.fresh(expr)
@@ -194,8 +236,7 @@ class _Compiler:
             return columns[field]
         if value.type_of is None:
             raise EqsatError(f"rule {self.name}: `{value}` is not on the left side, and has no type")
-        container, element, shape = value.type_of()
-        return self.compute((text(container), text(element), ints(shape))[field])
+        return self.compute(_stated(value, field))
 
     def build(self, term: Value, is_typed: bool = False) -> str:
         if term.key in self.names or term.kind is None:
@@ -218,6 +259,12 @@ class _Compiler:
         return variable
 
 
+def _stated(term: Value, field: int) -> Expr:
+    assert term.type_of
+    container, element, shape = term.type_of()
+    return (text(container), text(element), ints(shape))[field]
+
+
 def _callee(call: Expr, is_static: bool) -> tuple[Definition | Table | None, tuple[Expr, ...]]:
     """What computes a call, unless that is built into egglog, and from which arguments."""
     if call.head == "vec-get":
@@ -226,6 +273,7 @@ def _callee(call: Expr, is_static: bool) -> tuple[Definition | Table | None, tup
             return _FROM_END, (source, index.arguments[1])
     if is_static and call.source and call.source is stretched(_ANY, _ANY).source:
         return _stretched_static(_ANY, _ANY).source, call.arguments
+    assert not isinstance(call.source, Computation)
     return call.source or _PLAIN.get(call.head), call.arguments
 
 

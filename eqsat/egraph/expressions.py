@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self, cast
 
 from eqsat.egraph import primitives
-from eqsat.egraph.primitives import Definition, Table
+from eqsat.egraph.primitives import Computation, Definition, Table
 from eqsat.ir.types import MAX_RANK
 
 _KEYS: dict[tuple[object, ...], int] = {}
@@ -23,7 +23,9 @@ class Expr:
 
     sort: ClassVar[str]
 
-    def __init__(self, head: str, *arguments: "Expr", role: str = "call", source: Definition | Table | None = None):
+    def __init__(
+        self, head: str, *arguments: "Expr", role: str = "call", source: Definition | Table | Computation | None = None
+    ):
         self.head, self.arguments, self.role, self.source = head, arguments, role, source
         identity = (self.sort, role, head, *[argument.key for argument in arguments])
         self.key: int = _KEYS.setdefault(identity, next(_COUNTER))
@@ -39,12 +41,23 @@ class Expr:
         if self.role != "call":
             return self.head
         shown = list(map(repr, self.arguments))
-        if self.head in _DISPLAY:
-            return _DISPLAY[self.head].format(*shown, all=", ".join(shown))
+        if self.head in DISPLAY:
+            return DISPLAY[self.head].format(*shown, all=", ".join(shown))
         return f"{self.head}({', '.join(shown)})"
 
 
-_DISPLAY = {
+def subexpressions(roots: Iterable[Expr]) -> list[Expr]:
+    found = {root.key: root for root in roots}
+    waiting = list(found.values())
+    while waiting:
+        for argument in waiting.pop().arguments:
+            if argument.key not in found:
+                found[argument.key] = argument
+                waiting.append(argument)
+    return list(found.values())
+
+
+DISPLAY = {
     **{symbol: f"({{}} {symbol} {{}})" for symbol in ("+", "-", "*", "%", "<<")},
     **dict.fromkeys(("same", "same_ints", "same_text", "same_value"), "{} == {}"),
     **{f"{name}-of": f"{{}}.{name}" for name in ("shape", "element", "container")},
@@ -263,7 +276,7 @@ def where(condition: Condition, chosen: IntLike, other: IntLike) -> Int:
 def fact(lookup: Callable[[str], int | None]) -> Callable[[TextLike], Int]:
     """Makes a Python function of an operation or an element type usable in rules. None makes the match fail."""
     table = Table(f"{lookup.__name__}-{next(_COUNTER)}", lookup)
-    _DISPLAY[table.name] = f"{lookup.__name__}({{}})"
+    DISPLAY[table.name] = f"{lookup.__name__}({{}})"
     return lambda name: Int(table.name, text(name), source=table)
 
 
@@ -277,7 +290,7 @@ def primitive[F: Callable[..., Expr]](function: F) -> F:
         body = function(*parameters)
         name = function.__name__.lstrip("_")
         definition = primitives.define(name, parameters, body, {})
-        _DISPLAY[definition.name] = f"{name}({{all}})"
+        DISPLAY[definition.name] = f"{name}({{all}})"
         return definition, body
 
     @functools.wraps(function)
@@ -291,7 +304,7 @@ def primitive[F: Callable[..., Expr]](function: F) -> F:
 def _mapped(source: Ints, function: Callable[[Int], IntLike], drops_failures: bool) -> Ints:
     element = Int.variable(f"i{next(_COUNTER)}")
     definition, captured = primitives.mapping(element, integer(function(element)), drops_failures)
-    _DISPLAY[definition.name] = f"{'filter' if drops_failures else 'map'}(…, {{{len(captured)}}})"
+    DISPLAY[definition.name] = f"{'filter' if drops_failures else 'map'}(…, {{{len(captured)}}})"
     return Ints(definition.name, *captured, source, source=definition)
 
 

@@ -15,11 +15,13 @@ from eqsat.egraph.loading import load
 from eqsat.egraph.numbering import Numbering
 from eqsat.egraph.presence import Waiting
 from eqsat.egraph.primitives import Definition, Table
+from eqsat.egraph.requests import Desk
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.snapshot import Firing, Node, Snapshot
 from eqsat.ir import Block, Kind, ops
 
 type Folder = Callable[[Kind, list[ops.Source]], ops.Source | None]
+type Work = dict[str, tuple[int, float]]  # matches and seconds, by rule
 
 
 class Graph:
@@ -34,11 +36,12 @@ class Graph:
         self._is_static = all(type.is_static for type in set(self.numbering.types))
         self._waiting: dict[str, Waiting] = {}
         self._declared: list[tuple[Rule, Compiled]] = []
+        self._desks: list[Desk] = []
         self._defined: set[str] = set()
         self._filled: dict[Table, int] = {}  # how many of the codec's texts each holds
         self._asked: set[tuple[Kind, tuple[ops.Source, ...]]] = set()
         self._iteration = 0
-        self._run(schema.declarations() + "(ruleset collapses) (ruleset stamps) (function clock () i64 :merge new)")
+        self._run(schema.declarations() + "(ruleset answers) (ruleset stamps) (function clock () i64 :merge new)")
         load(self.numbering, self._codec)
 
     def _run(self, commands: str) -> list[Any]:
@@ -47,32 +50,49 @@ class Graph:
     def add(self, ruleset: str, rewrites: Iterable[tuple[Rule, Rewrite]], match_limit: int) -> None:
         """A rule with more matches than the limit sits out some iterations, so that it cannot starve the others."""
         self._run(f"(ruleset {ruleset}) (let-scheduler {ruleset}-turns (back-off :match-limit {match_limit}))")
-        self._waiting[ruleset] = Waiting(self._analysis.usable(rewrites), self._codec)
+        self._run(f"(ruleset {ruleset}-first)")
+        first, rest = list[tuple[Rule, Rewrite]](), list[tuple[Rule, Rewrite]]()
+        for rule, rewrite in self._analysis.usable(rewrites):
+            (first if rewrite.collapses or rewrite.turn == "first" else rest).append((rule, rewrite))
+        self._waiting[ruleset] = Waiting(rest, self._codec)
+        self._waiting[f"{ruleset}-first"] = Waiting(first, self._codec)
 
-    def sizes(self) -> dict[type[Kind], int]:
+    def size(self) -> int:
         counts = self._codec.sizes
-        return {kind: counts[schema.table(kind)] for kind in schema.tabled_kinds()}
+        return sum(counts[schema.table(kind)] for kind in schema.tabled_kinds())
 
-    def step(self, ruleset: str, folder: Folder) -> tuple[bool, dict[str, tuple[int, float]]]:
+    def step(
+        self, ruleset: str, folder: Folder, is_spent: Callable[[], bool] = lambda: False, counts: bool = True
+    ) -> tuple[bool, Work]:
         """One iteration. Gives whether nothing is left to do, and each rule's matches and seconds."""
-        self._iteration += ruleset != "fusions"
-        self._declare_what_can_match(ruleset)
+        self._iteration += counts
+        work: Work = {}
         # Nodes that do nothing go first, before any other rule can build on them.
-        reports = self._run(f"(run-schedule (saturate collapses)) (run-schedule (run-with {ruleset}-turns {ruleset}))")
+        while self._round(f"{ruleset}-first", f"(saturate {ruleset}-first)", folder, work) and not is_spent():
+            pass
+        is_done = not self._round(ruleset, f"(run-with {ruleset}-turns {ruleset})", folder, work)
+        return is_done and not is_spent(), work
+
+    def _round(self, ruleset: str, schedule: str, folder: Folder, work: Work) -> bool:
+        """Runs the rules once, and answers what they ask. Gives whether there may be more to do."""
+        self._declare_what_can_match(ruleset)
+        reports = [self._run(f"(run-schedule {schedule})")[0].report]
+        goes_on = reports[0].updated if ruleset.endswith("-first") else not reports[0].can_stop
+        if goes_on and self._desks:
+            answers = [command for desk in self._desks for command in desk.answers()]
+            reports.append(self._run("\n".join([*answers, "(run-schedule (run answers))"]))[0].report)
         if self._trace:
             self._run(f"(set (clock) {self._iteration}) (run stamps 1)")
-        work: dict[str, tuple[int, float]] = {}
-        asks = False
-        for report in (each.report for each in reports):
+        folds = False
+        for report in reports:
             seconds = report.search_and_apply_time_per_rule
             for name, matches in report.num_matches_per_rule.items():
                 if matches and name.isdigit():
                     rule, compiled = self._declared[int(name)]
                     before = work.get(rule.name, (0, 0.0))
                     work[rule.name] = before[0] + matches, before[1] + seconds[name].total_seconds()
-                    asks |= compiled.is_fold
-        folded = asks and self._answer_requests(folder)
-        return reports[1].report.can_stop and not (folded or reports[0].report.updated), work
+                    folds |= compiled.is_fold
+        return (folds and self._fold(folder)) or goes_on
 
     def _declare_what_can_match(self, ruleset: str) -> None:
         commands: list[str] = []
@@ -89,8 +109,11 @@ class Graph:
             number = len(self._declared)
             self._declared.append((rule, compiled))
             actions = compiled.actions + (self._recorder(number, compiled, commands) if self._trace else "")
-            home = "collapses" if compiled.collapses else ruleset
-            commands.append(f'(rule ({compiled.query}) ({actions}) :ruleset {home} :name "{number}")')
+            if compiled.request:
+                self._desks.append(Desk(number, compiled.request, actions, self._codec))
+                commands.append(self._desks[-1].first_half(compiled.query, ruleset))
+            else:
+                commands.append(f'(rule ({compiled.query}) ({actions}) :ruleset {ruleset} :name "{number}")')
         for table, filled in self._filled.items():
             if filled < len(texts):
                 rows = ((safe, table.lookup(text)) for safe, text in list(texts.items())[filled:])
@@ -118,7 +141,7 @@ class Graph:
         )
         return f"(fired-{number} {' '.join(variable for _, variables in rows for variable in variables)})"
 
-    def _answer_requests(self, folder: Folder) -> bool:
+    def _fold(self, folder: Folder) -> bool:
         answers = []
         for kind, operands in Frozen(self._codec, self.numbering).requests():
             if (kind, operands) not in self._asked:

@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from eqsat.egraph.expressions import Expr
+
+MAX_MAPPED = 1024  # elements; a map over more drops the match, so that no match takes long
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,21 @@ class Table:
     lookup: Callable[[str], int | None]
 
 
+@dataclass(frozen=True)
+class Computation:
+    """A Python function, which the loop calls when a rule asks for it."""
+
+    name: str
+    function: Callable[..., Any]
+
+
 def define(name: str, parameters: list["Expr"], body: "Expr", names: dict[int, str]) -> Definition:
     uses: dict[Definition, None] = {}
 
     def inline(expr: "Expr") -> str:
         if expr.key in names or expr.role != "call":
             return names.get(expr.key, expr.head)
-        if isinstance(expr.source, Table) or (expr.head.endswith("-of") and expr.head != "vec-of"):
+        if isinstance(expr.source, Table | Computation) or (expr.head.endswith("-of") and expr.head != "vec-of"):
             raise TypeError(f"a primitive cannot look up {expr}: pass it as an argument")
         if expr.source:
             uses[expr.source] = None
@@ -59,12 +69,12 @@ def mapping(element: "Expr", body: "Expr", drops_failures: bool) -> tuple[Defini
     parameters = [*captured.values(), element]
     lambda_ = define("each", parameters, body, {each.key: f"_{at}" for at, each in enumerate(parameters)})
     closure = " ".join(f"_{at}" for at in range(len(captured)))
-    mapped = f'(unstable-vec-map (unstable-fn "{lambda_.name}" {closure}) _{len(captured)})'
+    mapped = f'(unstable-vec-map (unstable-fn "{lambda_.name}" {closure}) (short _{len(captured)}))'
     if not drops_failures:
         mapped = f"(whole {mapped} _{len(captured)})"
     sorts = " ".join([*(each.sort for each in captured.values()), "Ints"])
     name = f"{'filter' if drops_failures else 'map'}-{lambda_.name}"
-    return written(name, f"({sorts}) Ints {mapped}", lambda_, _WHOLE), list(captured.values())
+    return written(name, f"({sorts}) Ints {mapped}", lambda_, _WHOLE, _SHORT), list(captured.values())
 
 
 def written(name: str, signature: str, *uses: Definition) -> Definition:
@@ -83,6 +93,10 @@ SAME_TEXT = written("same_text", '(String String) i64 (one_of _0 (+ "|" _1 "|"))
 # egglog's map silently drops an element whose function fails; this turns that into a failure of the whole.
 _WHOLE = written(
     "whole", "(Ints Ints) Ints (vec-append _0 (vec-range (/ 0 (same (vec-length _0) (vec-length _1)))))", SAME
+)
+# A map copies what it captured for each element, so its time grows with the square of the length.
+_SHORT = written(
+    "short", f"(Ints) Ints (vec-append _0 (vec-range (/ 0 (below (vec-length _0) {MAX_MAPPED + 1}))))", BELOW
 )
 # vec-set panics on a bad index, where vec-get only fails.
 REPLACE = written("replace-at", "(Ints i64 i64) Ints (vec-set _0 (+ _1 (* 0 (vec-get _0 _1))) _2)")

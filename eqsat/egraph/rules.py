@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from eqsat.egraph.expressions import Condition, Int
 from eqsat.egraph.terms import Operands, Value
-from eqsat.ir import Block, EqsatError
+from eqsat.ir import Block, EqsatError, ops
 from eqsat.showing import Shown
 
 NUMERICS = ("exact", "standard", "fast")
@@ -31,6 +31,7 @@ class Rewrite:
     assumption: str = ""
     unknown_extents: bool = False
     shows_in: Callable[[Block], bool] | None = None  # whether an output rests on what an equality assumes
+    turn: str = "each"  # or "first" or "last"; see Schedule
 
     def __post_init__(self) -> None:
         if not isinstance(self.lhs, Value) or not isinstance(self.rhs, Value | None):
@@ -38,6 +39,14 @@ class Rewrite:
         for name, guard in self.guards.items():
             if not isinstance(guard, Int):
                 raise EqsatError(f"the guard `{name}` is {guard!r}, and not a condition on the rule's variables")
+
+    @functools.cached_property
+    def collapses(self) -> bool:
+        """Whether it retires the node that it matches, which just equals its one operand or a constant."""
+        if self.rhs is None:  # a constant is endlessly many sums, and rules that regroup sums would find them all
+            return self.lhs.kind is ops.Binary
+        operands = [column.key for column in self.lhs.arguments if isinstance(column, Value)]
+        return operands == [self.rhs.key] and not self.one_way
 
     def when(self, **guards: Condition) -> "Rewrite":
         return replace(self, guards=self.guards | guards)
@@ -83,6 +92,14 @@ class Rule(Shown):
     family: str = "user"
     dialects: frozenset[str] = frozenset()  # if any, the rule is only for programs that use one of them
     is_fusion: bool = False  # it only names what a back end fuses, so its result counts as written by the user
+    former_names: frozenset[str] = frozenset()  # of the retired rules and families whose work it does
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.function.__module__.startswith("eqsat.rulesets.")
+
+    def answers_to(self, name: str) -> bool:
+        return name in (self.name, self.family) or name in self.former_names
 
     @property
     def name(self) -> str:
@@ -129,6 +146,7 @@ class RuleSet(Shown):
         self.name = name
         self._dialects, self._fusions = frozenset(dialects), fusions
         self._rules: dict[str, Rule] = {}
+        self._dropped: frozenset[str] = frozenset()  # retired names whose successors have been taken out
 
     def rule(self, function: Callable[..., Rewrite | Iterable[Rewrite]]) -> Rule:
         """A decorator. Defining a name again replaces the rule, as rerunning a notebook cell should."""
@@ -150,13 +168,20 @@ class RuleSet(Shown):
         return len(self._rules)
 
     def __getitem__(self, name: str) -> Rule:
+        """A retired name gives its successor."""
+        if name not in self._rules:
+            name = next((rule.name for rule in self if name in rule.former_names), name)
         return self._rules[name]
 
     def __or__(self, other: "RuleSet | Rule") -> "RuleSet":
-        return RuleSet.of([*self, *([other] if isinstance(other, Rule) else other)])
+        both = RuleSet.of([*self, *([other] if isinstance(other, Rule) else other)])
+        both._dropped = self._dropped
+        return both
 
     def __sub__(self, name: str) -> "RuleSet":
-        rest = RuleSet.of(rule for rule in self if name not in (rule.name, rule.family))
-        if len(rest) == len(self):
+        rest = RuleSet.of(rule for rule in self if not rule.answers_to(name))
+        if len(rest) == len(self) and name not in self._dropped:
             raise EqsatError(f"there is no rule or family named {name!r}")
+        # Several retired names may share one successor, and each can be taken out in turn.
+        rest._dropped = self._dropped.union(*(rule.former_names for rule in self if rule.answers_to(name)))
         return rest

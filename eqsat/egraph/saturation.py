@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from eqsat.egraph.graph import Folder, Graph
+from eqsat.egraph.graph import Folder, Graph, Work
 from eqsat.egraph.numbering import Numbering
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.snapshot import Snapshot
@@ -39,7 +39,7 @@ class Limits:
 
 class Iteration(NamedTuple):
     nodes: int  # afterwards
-    work: dict[str, tuple[int, float]]  # matches and seconds, by rule
+    work: Work
 
 
 class Saturated(NamedTuple):
@@ -79,29 +79,41 @@ def saturate_unit(
     size = sum(1 for _ in unit.walk())
     working = sum(bool(op.operands) for op in unit.walk())
     graph.add("fusions", (each for each in rewrites if each[0].is_fusion), match_limit=2**31)
-    graph.add("rules", rewrites, match_limit=_BASE_MATCHES + 2 * size)
-    is_done = has_fused = False
-    while not is_done:
-        is_done, work = graph.step("fusions", folder)
-        has_fused |= bool(work)
-    fused = graph.snapshot() if has_fused else None
+    graph.add("rules", (each for each in rewrites if each[1].turn != "last"), match_limit=_BASE_MATCHES + 2 * size)
+    graph.add("last", (each for each in rewrites if each[1].turn == "last"), match_limit=2**31)
+    fused = graph.snapshot() if _run_out(graph, "fusions", folder) else None
     max_nodes = max(_MIN_NODES, _NODES_PER_OP * working) if limits.nodes is None else limits.nodes
-    nodes = sum(graph.sizes().values())
+
+    def is_spent() -> bool:
+        return graph.size() >= max_nodes or time.monotonic() >= deadline
+
     iterations: list[Iteration] = []
-    stop_reason = ""
+
+    def reason_to_stop() -> str:
+        if is_spent():
+            return "time-limit" if time.monotonic() >= deadline else "node-limit"
+        return "iteration-limit" if len(iterations) >= limits.iterations else ""
+
     watch(graph)
+    stop_reason = reason_to_stop()
     while not stop_reason:
-        if time.monotonic() >= deadline:
-            stop_reason = "time-limit"
-        elif nodes >= max_nodes:
-            stop_reason = "node-limit"
-        elif len(iterations) >= limits.iterations:
-            stop_reason = "iteration-limit"
-        else:
-            is_done, work = graph.step("rules", folder)
-            nodes = sum(graph.sizes().values())
-            iterations.append(Iteration(nodes, work))
-            watch(graph)
-            stop_reason = "saturated" if is_done else ""
+        is_done, work = graph.step("rules", folder, is_spent)
+        iterations.append(Iteration(graph.size(), work))
+        if stop_reason := "saturated" if is_done else reason_to_stop():
+            if spelled := _run_out(graph, "last", folder):
+                work |= spelled | _run_out(graph, "fusions", folder) | work
+            iterations[-1] = Iteration(graph.size(), work)
+        watch(graph)
     snapshot = graph.snapshot(fused) if fused else graph.snapshot_unfused()
     return Saturated(unit, fused, snapshot, stop_reason, iterations)
+
+
+def _run_out(graph: Graph, ruleset: str, folder: Folder) -> Work:
+    """Runs rules that come to an end by themselves, outside the count of iterations."""
+    is_done, total = False, dict[str, tuple[int, float]]()
+    while not is_done:
+        is_done, work = graph.step(ruleset, folder, counts=False)
+        for name, (matches, seconds) in work.items():
+            before = total.get(name, (0, 0.0))
+            total[name] = before[0] + matches, before[1] + seconds
+    return total

@@ -22,6 +22,7 @@ from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import Line, Rows, View, code, counted, title
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError
+from eqsat.rulesets.schedule import schedule
 
 type Nodes = dict[int, tuple[int, Node]]  # what each term of a pattern matched, by its key
 
@@ -42,7 +43,7 @@ def why_not(result: Result, rule: Rule | str) -> Rows[Miss]:
     """Why `rule` had no part in the result. It may be a rule that the saturation did not have."""
     saturation = egraphs_of(result)
     if isinstance(rule, str):
-        if rule not in {each.name for each in saturation.rules}:
+        if not any(rule == each.name or rule in each.former_names for each in saturation.rules):
             raise EqsatError(f"the saturation had no rule named {rule!r}")
         rule = saturation.rules[rule]
     graphs = [each.saturated for rounds in result._histories for each in rounds]
@@ -77,7 +78,7 @@ def _shown(miss: Miss) -> View:
 
 def _misses(result: Result, saturated: Saturated, rule: Rule) -> Iterator[tuple[tuple[int, int], Miss]]:
     """Each rewrite's nearest match, with how far off it is. Guards are judged by egglog, one at a time."""
-    probes = {rewrite: _probes(rewrite) for rewrite in rule.rewrites}
+    probes = {each: _probes(each) for each in schedule.rewrites(rule, result._egraphs.program.dialects)}
     graphs: list[Graph] = []
     result._egraphs.retrace(saturated, graphs.append)
     graphs[-1].add("probes", [(rule, probe) for each in probes.values() for probe in each.values()], 2**31)
@@ -109,7 +110,7 @@ def _misses(result: Result, saturated: Saturated, rule: Rule) -> Iterator[tuple[
 def _probes(rewrite: Rewrite) -> dict[str, Rewrite]:
     """Rewrites that merge nothing, and each ask one question of a match."""
     bare = Rewrite(rewrite.lhs, rewrite.lhs, given=rewrite.given, unknown_extents=True)
-    whole = replace(rewrite, one_way=rewrite.rhs is not None)
+    whole = replace(rewrite, one_way=rewrite.rhs is not None, turn="each")
     guards = {name: replace(bare, guards={name: guard}) for name, guard in rewrite.guards.items()}
     return {"(shape)": bare, **guards, "(right side)": replace(whole, unknown_extents=True), "(static)": whole}
 

@@ -23,6 +23,7 @@ from eqsat.ir.elements import family
 from eqsat.pipeline import deadlines, pieces
 from eqsat.pipeline.outcome import Assumption, Round
 from eqsat.rulesets import default_rules
+from eqsat.rulesets.schedule import schedule
 
 _MAX_ROUNDS = 6
 _LARGE = 2000  # nodes
@@ -72,7 +73,7 @@ class EGraphs:
             (rule, rewrite)
             for rule in rules
             if not rule.dialects or rule.dialects & program.dialects
-            for rewrite in rule.rewrites
+            for rewrite in schedule.rewrites(rule, program.dialects)
             if NUMERICS.index(rewrite.numerics) <= NUMERICS.index(numerics)
         ]
         self.can_spell = mlir.speller(program)

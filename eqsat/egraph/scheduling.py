@@ -1,0 +1,68 @@
+"""When a rule runs, and which of its matches are worth their nodes. No rule's truth depends on any of it."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from eqsat.egraph.expressions import Condition, Expr, subexpressions
+from eqsat.egraph.rules import Rewrite, Rule
+
+type Test = Callable[..., Condition | None]
+
+
+class Limit(NamedTuple):
+    test: Test
+    dialects: frozenset[str]  # if any, it holds only for programs that use one of them
+    unless: frozenset[str]  # it does not hold for programs that use one of these
+
+    def holds_for(self, dialects: frozenset[str]) -> bool:
+        return (not self.dialects or bool(self.dialects & dialects)) and not self.unless & dialects
+
+
+class Schedule:
+    """Rules that go `first` run to the end before each iteration. Those that go `last` run once all others stop."""
+
+    def __init__(self, *, first: Iterable[str], last: Iterable[str]) -> None:
+        self.turns = dict.fromkeys(first, "first") | dict.fromkeys(last, "last")
+        self.limits: dict[str, list[Limit]] = {}
+        self._scheduled = functools.lru_cache(maxsize=4096)(self._schedule)
+
+    def only(self, *rules: str, dialects: Iterable[str] = (), unless: Iterable[str] = ()) -> Callable[[Test], Test]:
+        """A decorator for a condition on these rules' variables, taken by name, and on their sides `lhs` and `rhs`.
+
+        It holds for each rewrite that has those variables, unless it gives None.
+        """
+
+        def register(test: Test) -> Test:
+            for name in rules:
+                self.limits.setdefault(name, []).append(Limit(test, frozenset(dialects), frozenset(unless)))
+            return test
+
+        return register
+
+    def rewrites(self, rule: Rule, dialects: frozenset[str]) -> tuple[Rewrite, ...]:
+        """The rule's rewrites as they run on a program in these dialects."""
+        tests = tuple([limit.test for limit in self.limits.get(rule.name, ()) if limit.holds_for(dialects)])
+        is_named = tests or rule.name in self.turns
+        return self._scheduled(rule, tests) if is_named and rule.is_built_in else rule.rewrites
+
+    def _schedule(self, rule: Rule, tests: tuple[Test, ...]) -> tuple[Rewrite, ...]:
+        turn = self.turns.get(rule.name, "each")
+        return tuple(replace(each, turn=turn).when(**_guards(each, tests)) for each in rule.rewrites)
+
+
+def _guards(rewrite: Rewrite, tests: tuple[Test, ...]) -> dict[str, Condition]:
+    bound = {each.key for each in subexpressions([rewrite.lhs, *rewrite.given])}
+    sides = {"lhs": rewrite.lhs, "rhs": rewrite.rhs}
+    guards = {}
+    for test in tests:
+        parameters = inspect.signature(test, eval_str=True).parameters.values()
+        variables = {each.name: each.annotation.variable(each.name) for each in parameters if each.name not in sides}
+        parts = (part for each in variables.values() for part in ([each] if isinstance(each, Expr) else each))
+        if all(part.key in bound for part in parts):
+            condition = test(**variables, **{each.name: sides[each.name] for each in parameters if each.name in sides})
+            if condition is not None:
+                guards[f"useful_{test.__name__}"] = condition
+    return guards

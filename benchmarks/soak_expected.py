@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 import eqsat
-from eqsat.checking.inputs import numbers_of
 from eqsat.checking.running import Runner
+from eqsat.ir.elements import numbers_of
 
 _EXPECTATION = re.compile(
     r"^\s*check\.expect_(almost_eq|eq)_const\((%[\w#]+), (dense<.*?> : tensor<[^>]*>)\s*\)\s*: (tensor<[^>]*>)",

@@ -1,8 +1,8 @@
 """Values of which the analysis knows something, for the variables whose bounds a rule reads."""
 
-from eqsat.checking.choices import Choices
 from eqsat.checking.trees import Tree
 from eqsat.ir import Type, ops
+from eqsat.ir.choices import Choices
 from eqsat.ir.elements import bits_of, family, width
 
 _NUMBERS = (0, 1, -1, 2, 3, -2, 7, 8, -8, 127, 128, -128, -129, 255, 256)

@@ -14,10 +14,10 @@ from eqsat.checking.running import Output, Runner, Setting
 from eqsat.checking.trees import function_of, only_wraps, walk
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Lanes, Undefined
-from eqsat.interpret.values import moved
 from eqsat.ir import IllTyped, Op, ops
 from eqsat.ir.addresses import row_major
-from eqsat.ir.elements import Array, family
+from eqsat.ir.elements import Array, family, numbers_of
+from eqsat.ir.lanes import moved
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class Trial:
         if not self.standard.rounds:
             return 0
         pairs = zip(self.case.instance.arguments, drawn, strict=True)
-        floats = [inputs.numbers_of(each.data) for tree, each in pairs if family(tree.type.element) == "float"]
+        floats = [numbers_of(each.data) for tree, each in pairs if family(tree.type.element) == "float"]
         return max((float(np.abs(each[np.isfinite(each)]).max(initial=0)) for each in floats), default=0)
 
     def plainer(self, found: CounterExample) -> CounterExample:

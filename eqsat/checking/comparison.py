@@ -6,10 +6,9 @@ from typing import NamedTuple
 import ml_dtypes
 import numpy as np
 
-from eqsat.checking.inputs import numbers_of
 from eqsat.checking.running import Output
 from eqsat.interpret import Lanes
-from eqsat.ir.elements import ELEMENTS, Array, family, to_bits
+from eqsat.ir.elements import ELEMENTS, Array, family, numbers_of, to_bits
 
 _ELEMENT_OF = {element.dtype: name for name, element in ELEMENTS.items()}
 _ROUNDING_STEPS = 16  # how many units in the last place, of the largest value in sight, rounding may account for

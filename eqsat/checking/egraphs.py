@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eqsat.checking.comparison import Standard, difference
-from eqsat.checking.inputs import numbers_of
 from eqsat.checking.running import Runner, Setting, contents
 from eqsat.egraph import schema
 from eqsat.egraph.premises import Premise
@@ -16,6 +15,7 @@ from eqsat.egraph.snapshot import Firing, Node, Snapshot
 from eqsat.interpret import Buffer, CannotRun, Lanes, Undefined
 from eqsat.interpret.values import Runtime
 from eqsat.ir import Block, IllTyped, Op, Value, ops
+from eqsat.ir.elements import numbers_of
 from eqsat.pipeline import deadlines
 
 _FRAMES_PER_SCOPE = 3  # a loop's later trips add little

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from eqsat.checking.comparison import Standard, wrong_lanes
-from eqsat.checking.inputs import all_values, near_ties, numbers_of, special_bits
+from eqsat.checking.inputs import all_values, near_ties
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Lanes
-from eqsat.interpret.scalars import apply, trapping_lanes
-from eqsat.interpret.values import moved
 from eqsat.ir import Op, ops
-from eqsat.ir.elements import Array, from_bits, width
+from eqsat.ir.elements import Array, from_bits, numbers_of, special_bits, width
+from eqsat.ir.lanes import moved
 from eqsat.ir.operations import name_of, properties
+from eqsat.ir.scalars import apply, trapping_lanes
 
 _MAX_BITS = 17  # of all the arguments together: two bytes and a condition
 _MAX_WIDE = 3  # arguments, if they have more bits than that

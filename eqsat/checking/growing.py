@@ -1,4 +1,4 @@
-"""Grows a well-typed instance of a pattern from its root down, leaving each kind's particulars to a recipe."""
+"""Grows a well-typed instance of a pattern from its root down, leaving the particulars to each kind's `propose`."""
 
 import dataclasses
 import functools
@@ -7,13 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from random import Random
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
 from eqsat.checking import inputs
 from eqsat.checking.bounded import bounded
-from eqsat.checking.choices import Choices, Tape
 from eqsat.checking.trees import Tree
 from eqsat.egraph import arithmetic, schema
 from eqsat.egraph.analysis import analysed_values
@@ -23,40 +22,16 @@ from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
 from eqsat.egraph.terms import State, Value
 from eqsat.ir import IllTyped, Kind, Shape, Type, ops
+from eqsat.ir.choices import Choices, Tape
 from eqsat.ir.elements import ELEMENTS, MXINT8
+from eqsat.ir.signatures import COMMON_ELEMENTS, favoured
+from eqsat.ir.sites import Want
 
 MAX_SIZE = 1024  # elements of any one value
-COMMON_ELEMENTS = ("f32", "i32", "i8", "bf16", "f16", "i16", "i1", "f8E5M2", "i64", "f8E4M3FN", "i4", "f64", "index")
 _RARE_ELEMENTS = ("f32", "f16", "i8", *(each for each in ELEMENTS if each not in COMMON_ELEMENTS))
 _TRIES = 3  # of each op, before the op above it starts again
 _MAX_TRIES = 24
 _STRIDED = ", strided<[{}], offset: ?>"
-
-
-class Want(NamedTuple):
-    """The type that an op's user hopes for. None leaves a part open."""
-
-    container: str | None = None
-    element: str | None = None
-    shape: Shape | None = None
-    rank: int = 0  # the least, where the shape is open
-
-    @staticmethod
-    def like(type: Type) -> "Want":
-        return Want(type.container, type.element, type.shape)
-
-
-RECIPES: dict[type[Kind], Callable[["Site"], object]] = {}
-
-
-def recipe[F: Callable[["Site"], object]](*kinds: type[Kind]) -> Callable[[F], F]:
-    """Registers how to choose the operands and attributes of these kinds, and of their subclasses."""
-
-    def register(function: F) -> F:
-        RECIPES.update(dict.fromkeys(kinds, function))
-        return function
-
-    return register
 
 
 def _numbers_in(definition: Definition) -> list[str]:
@@ -94,6 +69,10 @@ class Pattern:
         self.elements = [text for text in self.texts if text in ELEMENTS]
         leaves = (expr for expr in everything if isinstance(expr, Value) and expr.kind is None)
         self.type_fields = {leaf.key: (leaf.container, leaf.element, leaf.shape) for leaf in leaves}
+
+    @functools.cached_property
+    def favoured(self) -> set[str]:
+        return favoured(self.texts, self.facts)
 
     def widen(self) -> None:
         """For guards that no small shape meets: from now on, an axis may be as long as any number that they name."""
@@ -136,7 +115,7 @@ class Grower:
             for _ in range(_TRIES):
                 try:
                     return Site(self, term, want).tree()
-                except (IllTyped, ValueError, *arithmetic.FAILURES):  # a recipe may trip over an operand that it got
+                except (IllTyped, ValueError, *arithmetic.FAILURES):  # a proposal may trip over an operand that it got
                     self.bound = dict(before)
                     self._failures += 1
                     if self._failures > _MAX_TRIES:
@@ -273,12 +252,12 @@ def _columns_of(kind: type[Kind]) -> tuple[int, list[str]]:
 
 
 class Site:
-    """One op of a pattern, as a recipe sees it. What the pattern has already fixed overrides what a recipe asks for."""
+    """One op of a pattern, as its kind's `propose` sees it: see `eqsat.ir.sites.Site`."""
 
     def __init__(self, grower: Grower, term: Value, want: Want) -> None:
         assert term.kind
         self.grower, self.kind, self.want = grower, term.kind, want
-        self.choices = grower.choices(term.key)
+        self.choices, self.elements = grower.choices(term.key), grower.elements
         count, names = _columns_of(cast(Any, self.kind))
         columns = list(term.arguments[:count])
         self._state = None if self.kind.memory == "none" else grower.grow(columns.pop(0), Want(None, want.element))
@@ -288,14 +267,22 @@ class Site:
         self._attributes: dict[str, Any] = {}
 
     def result(self, containers: tuple[str, ...] = ("vector", "tensor"), least_rank: int = 0) -> Type:
-        """The wanted type, with its open parts chosen."""
         container = self.want.container or self.choices.pick(containers)
         want = self.want._replace(container=container, rank=max(least_rank, self.want.rank))
         return self.grower.complete(want, self.choices)
 
     def operand(self, slot: int, want: Want | Type) -> Type:
-        """Grows an operand, and gives the type that it turned out to have."""
         return self.grower.grow(self._operands[slot], want if isinstance(want, Want) else Want.like(want)).type
+
+    @property
+    def favoured(self) -> set[str]:
+        return self.grower.pattern.favoured
+
+    def argument_shapes(self) -> list[Shape]:
+        return self.grower.argument_shapes()
+
+    def widened(self, shape: Shape) -> Shape:
+        return self.grower.widened(shape, self.choices)
 
     def order(self) -> list[int]:
         """The operands, the hardest to steer first: bound ones, then terms, then variables and constants."""
@@ -308,7 +295,6 @@ class Site:
         return sorted(range(len(self._operands)), key=ease)
 
     def rest(self, want: Callable[[list[Type]], Want | Type], count: int) -> list[Type]:
-        """Grows the list of further operands. `want` sees those so far; `count` is for a variable at its end."""
         return [tree.type for tree in self._listed(want, count)]
 
     def _listed(self, want: Callable[[list[Type]], Want | Type], count: int) -> list[Tree]:
@@ -332,28 +318,22 @@ class Site:
         return trees + list(self.grower.bound[link.key])
 
     def fixed(self, name: str) -> Any:
-        """An attribute's value if the pattern has settled it by now, or else None."""
         try:
             return arithmetic.evaluate(self._columns[name], self.grower.bound, {})
         except arithmetic.Unbound:
             return self.grower.solved(self._columns[name], self.choices)
 
     def listed_by_guard(self, name: str) -> list[str]:
-        """The texts that a guard says an attribute is one of."""
         return self.grower.pattern.among.get(self._columns[name].key, [])
 
     def attribute(self, name: str, proposal: Any) -> Any:
-        """Proposes an attribute's value, and gives the one that it has."""
         if name not in self._attributes:
             self._attributes[name] = self.grower.column(self._columns[name], lambda: proposal, self.want, self.choices)
         return self._attributes[name]
 
     def tree(self) -> Tree:
-        """Follows the kind's recipe, if it has one, and guesses whatever that leaves open."""
-        for kind in self.kind.__mro__:
-            if kind in RECIPES:
-                RECIPES[kind](self)
-                break
+        """Follows what the kind proposes, and guesses whatever that leaves open."""
+        self.kind.propose(self)
         want, grown = self.want, {}
         for slot in self.order():
             grown[slot] = self.grower.grow(self._operands[slot], want)

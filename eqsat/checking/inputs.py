@@ -9,30 +9,17 @@ import numpy as np
 
 from eqsat.checking.overlaps import overlaid, strided
 from eqsat.egraph.premises import Premise
-from eqsat.interpret.values import CannotRun, Lanes
 from eqsat.ir import Shape, Type, ops
 from eqsat.ir.addresses import stated_strides
-from eqsat.ir.elements import ELEMENTS, Array, bits_of, family, from_bits, to_bits, width
+from eqsat.ir.elements import ELEMENTS, Array, bits_of, family, from_bits, numbers_of, special_bits, to_bits, width
+from eqsat.ir.errors import CannotRun
+from eqsat.ir.lanes import Lanes
 
 # "distinct" tells every lane apart, "tame" is for programs that the others leave undefined.
 MOODS = ("distinct", "biting", "poison", "nonzero", "tame")
 TOKEN = "i32"  # stands for an element that we do not know, such as a semaphore
 _POOL_SIZE = 2**14
 _FRACTION_BITS = (1, 2, 3, 7, 10, 23, 52)  # of the floats
-
-
-@functools.cache
-def special_bits(element: str) -> tuple[int, ...]:
-    """The values that break rules, plainest first, as a `Constant` holds them."""
-    bits, top = width(element), 1 << width(element) - 1
-    if family(element) != "float":
-        numbers = [0, 1, 2, -1, 3, 4, 8, -2, 7, bits - 1, bits, bits // 2, top - 1, -top, 1 - top, top // 2, 255, 16]
-        return tuple(dict.fromkeys(bits_of(number, element) for number in numbers))
-    values = [0.0, 1.0, -0.0, 2.0, -1.0, 0.5, 3.0, math.inf, -math.inf, math.nan, 4.0, -2.5, 1.5, 0.1, 128.0, -129.0]
-    patterns = [bits_of(value, element) % 2**bits for value in values]
-    largest = next(each for each in (bits_of(math.inf, element) - 1, top - 1, top - 2) if _is_finite(each, element))
-    patterns += [1, top | 1, largest % top, top | largest % top, patterns[1] + 1, patterns[1] - 1]
-    return tuple(dict.fromkeys(each - 2**64 if each >= 2**63 else each for each in patterns))
 
 
 @functools.cache
@@ -43,15 +30,6 @@ def near_ties(element: str) -> Array:
     one = bits_of(1, element) if is_float else 1 << max(fraction, 0)
     halves = [1 << fraction - narrower - 1 for narrower in _FRACTION_BITS if narrower + 1 < fraction]
     return from_bits(np.array([one + each for half in halves for each in (half + 1, 3 * half - 1)], np.int64), element)
-
-
-def _is_finite(bits: int, element: str) -> bool:
-    return bool(np.isfinite(numbers_of(from_bits(np.int64(bits), element))))
-
-
-def numbers_of(data: Array) -> Array:
-    with np.errstate(invalid="ignore"):
-        return np.asarray(data).astype(np.float64)
 
 
 def _from_numbers(numbers: Array, element: str) -> Array:

@@ -1,15 +1,11 @@
 """Searches for instances of a left side that meet its guards, by varying the attempts that came closest."""
 
-import importlib
 import itertools
-import pkgutil
 from collections.abc import Iterable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
-from eqsat import checking
-from eqsat.checking.choices import Tape
-from eqsat.checking.growing import Grower, Pattern, Want
+from eqsat.checking.growing import Grower, Pattern
 from eqsat.checking.trees import Tree, arguments_of, function_of, walk
 from eqsat.egraph import arithmetic
 from eqsat.egraph.expressions import Expr, subexpressions
@@ -17,14 +13,12 @@ from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
 from eqsat.egraph.terms import Value
 from eqsat.ir import IllTyped, Op
+from eqsat.ir.choices import Tape
+from eqsat.ir.sites import Want
 
 _POOL = 12
 _PER_LINEAGE = 25
 _NARROW = ("bf16", "i16", "i8", "f8E5M2", "i4")
-
-for _module in pkgutil.iter_modules(checking.__path__):
-    if _module.name.startswith("recipes"):  # they register themselves
-        importlib.import_module(f"{checking.__name__}.{_module.name}")
 
 
 class Instance(NamedTuple):

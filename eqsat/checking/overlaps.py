@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from eqsat.interpret.memory import element_addresses
-from eqsat.interpret.values import Buffer, CannotRun, Lanes, moved
+from eqsat.interpret.values import Buffer
 from eqsat.ir import Shape
 from eqsat.ir.addresses import row_major, strides_of
 from eqsat.ir.elements import Array, width
+from eqsat.ir.errors import CannotRun
+from eqsat.ir.lanes import Lanes, moved
 
 _MAX_REACH = 2**24
 

@@ -8,8 +8,7 @@ from random import Random
 from typing import Any
 
 from eqsat import mlir
-from eqsat.checking import instances  # noqa: F401 (loads the recipes)
-from eqsat.checking.growing import RECIPES, Grower, Pattern, Want
+from eqsat.checking.growing import Grower, Pattern
 from eqsat.checking.trees import Tree, arguments_of, function_of
 from eqsat.egraph import schema, terms
 from eqsat.egraph.expressions import Expr, Int, Ints, Text
@@ -17,6 +16,7 @@ from eqsat.egraph.rules import Rewrite, RuleSet
 from eqsat.ir import INDEX, KINDS, Block, Form, IllTyped, Kind, Op, Program, Type, Value, ops
 from eqsat.ir.elements import MXINT8
 from eqsat.ir.program import new_op
+from eqsat.ir.sites import Want
 from eqsat.ir.types import MAX_RANK
 from eqsat.mlir.dialect import array
 from eqsat.mlir.triton import fits_triton
@@ -41,14 +41,14 @@ def lone_op(kind: type[Kind]) -> Rewrite:
 
 
 class Generator:
-    """Makes programs of one flavour. It knows every rule's left side, and every kind that has a recipe."""
+    """Makes programs of one flavour. It knows every rule's left side, and every kind that proposes its instances."""
 
     def __init__(self, flavour: str, rules: RuleSet) -> None:
         self.dialects, self.container = FLAVOURS[flavour]
         self.layout = VMEM if flavour == "tpu" else ""
         self.counter = Type("scalar", "i32") if flavour == "triton" else INDEX
         self.spells = functools.lru_cache(maxsize=2**16)(self._spells)
-        kinds = [kind for kind in KINDS.values() if RECIPES.keys() & set(kind.__mro__)]
+        kinds = [kind for kind in KINDS.values() if any("propose" in vars(each) for each in kind.__mro__[:-2])]
         # One entry for each rule, so that a rule with many rewrites does not crowd out the others.
         groups = [rule.rewrites for rule in rules if not rule.dialects or rule.dialects & self.dialects]
         groups += [(lone_op(kind),) for kind in kinds if kind not in (ops.Dense, ops.VolatileLoad, schema.Result)]

@@ -11,7 +11,6 @@ import numpy as np
 from eqsat.checking import exhaustion, printing
 from eqsat.checking.cases import CounterExample, Trial
 from eqsat.checking.firing import Case, fire
-from eqsat.checking.growing import Want
 from eqsat.checking.instances import Instance, Search
 from eqsat.checking.slips import slip_in
 from eqsat.egraph.compiler import compile_rewrite
@@ -21,6 +20,7 @@ from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.terms import Value
 from eqsat.interpret import CannotRun
 from eqsat.ir import EqsatError, ops
+from eqsat.ir.sites import Want
 
 _ATTEMPTS_PER_INSTANCE = 12
 _LAST_RESORT = 6000  # further attempts before a rewrite is said never to fire

@@ -16,7 +16,7 @@ from eqsat.egraph.premises import Premise
 from eqsat.interpret import Buffer, CannotRun, Lanes, Machine, triton
 from eqsat.interpret.values import Runtime
 from eqsat.ir import Block, Op, Type, ops
-from eqsat.ir.elements import family
+from eqsat.ir.elements import family, numbers_of
 from eqsat.pipeline.deadlines import OutOfTime
 
 SILENT = {"tosa.const_shape"}  # not modelled, but no result depends on its stand-in
@@ -132,7 +132,7 @@ class Runner(Machine):
             (each, value.type) for each, value in zip(operands, op.operands, strict=True) if isinstance(each, Lanes)
         ]
         for lanes, type in values:
-            data = inputs.numbers_of(lanes.data) if family(type.element) == "float" else lanes.data
+            data = numbers_of(lanes.data) if family(type.element) == "float" else lanes.data
             digest.update(np.where(data == data, data, np.zeros_like(data)).tobytes())
         is_poison = any(lanes.poison.any() for lanes, _ in values)
         return self._made_up(int(digest.hexdigest()[:15], 16), [result.type for result in op.results], is_poison)
@@ -177,7 +177,7 @@ class NanBlindRunner(Runner):
         slot = self._slot_seen_as_bits(op)
         if slot is not None and family(op.operands[slot].type.element) == "float":
             seen, operands = contents(operands[slot]), list(operands)
-            operands[slot] = Lanes.of(seen.data, seen.poison | np.isnan(inputs.numbers_of(seen.data)))
+            operands[slot] = Lanes.of(seen.data, seen.poison | np.isnan(numbers_of(seen.data)))
         return super().step(op, operands)
 
     def _slot_seen_as_bits(self, op: Op) -> int | None:

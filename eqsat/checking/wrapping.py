@@ -7,9 +7,9 @@ import numpy as np
 
 from eqsat.interpret import Buffer, Lanes, Undefined
 from eqsat.interpret.pointers import AddressSpace
-from eqsat.interpret.values import moved
 from eqsat.ir import Shape
 from eqsat.ir.elements import Array
+from eqsat.ir.lanes import moved
 
 _HALF_RANGE_BITS = 44
 

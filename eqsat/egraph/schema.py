@@ -5,12 +5,18 @@ import typing
 from dataclasses import fields
 
 from eqsat.ir import KINDS, Kind, ops
+from eqsat.ir.sites import Site, Want
 
 
 class Result(Kind):
     """One result of an op that has several, or of an effect."""
 
     index: int
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        site.operand(0, Want() if site.fixed("index") else site.want)
+        site.attribute("index", site.choices.between(0, 1))
 
 
 class Pair(Kind):

@@ -1,9 +1,9 @@
-"""What each op means, in NumPy and ml_dtypes."""
+"""Runs programs: control flow and memory, around what each kind says that it computes."""
 
-from eqsat.interpret import tpu  # noqa: F401  (enters its meanings)
 from eqsat.interpret.call import call
-from eqsat.interpret.machine import Machine
-from eqsat.interpret.semantics import compute
-from eqsat.interpret.values import Buffer, CannotRun, Lanes, Undefined
+from eqsat.interpret.machine import Machine, compute
+from eqsat.interpret.values import Buffer
+from eqsat.ir.errors import CannotRun, Undefined
+from eqsat.ir.lanes import Lanes
 
 __all__ = ["Buffer", "CannotRun", "Lanes", "Machine", "Undefined", "call", "compute"]

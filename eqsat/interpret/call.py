@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from eqsat.interpret.machine import Machine, check_runnable
-from eqsat.interpret.pointers import pointee_dtype
-from eqsat.interpret.values import Buffer, CannotRun, Lanes, Runtime
+from eqsat.interpret.values import Buffer, Runtime
 from eqsat.ir import EqsatError, Op, Type, ops
 from eqsat.ir.addresses import strides_of
 from eqsat.ir.elements import ELEMENTS, Array
+from eqsat.ir.errors import CannotRun
 from eqsat.ir.grids import extents_of
+from eqsat.ir.lanes import Lanes
+from eqsat.ir.ops import pointee_dtype
 
 
 def call(

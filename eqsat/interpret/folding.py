@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from eqsat.interpret.semantics import compute
-from eqsat.interpret.values import CannotRun, Undefined
+from eqsat.interpret.machine import compute
 from eqsat.ir import Form, Kind, Type, ops
 from eqsat.ir.elements import width
+from eqsat.ir.errors import CannotRun, Undefined
 
 MAX_FOLDED = 4096  # elements of any operand or result that is not one value throughout
 MAX_REARRANGED = 2**16  # the same, where the op only reorders or drops elements, so that no constant grows

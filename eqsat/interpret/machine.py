@@ -7,10 +7,17 @@ import numpy as np
 
 from eqsat.interpret import memory, triton
 from eqsat.interpret.pointers import AddressSpace
-from eqsat.interpret.scalars import wrapped
-from eqsat.interpret.semantics import compute
-from eqsat.interpret.values import Buffer, CannotRun, Lanes, Runtime, Undefined
-from eqsat.ir import Block, Op, Value, ops
+from eqsat.interpret.values import Buffer, Runtime
+from eqsat.ir import Block, Form, Op, Value, ops
+from eqsat.ir.errors import CannotRun, Undefined
+from eqsat.ir.lanes import Lanes
+from eqsat.ir.scalars import wrapped
+
+
+def compute(form: Form, operands: list[Lanes]) -> list[Lanes]:
+    """The results of an op that touches no memory."""
+    with np.errstate(all="ignore"):
+        return form.kind.run(form, operands)
 
 
 class Machine:
@@ -109,7 +116,7 @@ def check_runnable(function: Op, functions: Mapping[str, Op] | None = None) -> N
             match op.kind:
                 case ops.Opaque(name) | ops.Effect(name) if name != "tosa.const_shape":
                     names.add(name)
-                case ops.Intrinsic(name) as kind if not triton.can_run(kind):
+                case ops.Intrinsic(name) as kind if not kind.can_run:
                     names.add(name)
                 case ops.Call(callee) if not functions or callee not in functions:
                     names.add(f"@{callee}")

@@ -5,11 +5,12 @@ from typing import cast
 
 import numpy as np
 
-from eqsat.interpret.semantics import box, replaced
-from eqsat.interpret.values import Buffer, Lanes, Runtime, Undefined, moved
+from eqsat.interpret.values import Buffer, Runtime
 from eqsat.ir import Form, Shape, ops
 from eqsat.ir.addresses import row_major
 from eqsat.ir.elements import Array, from_bits, width
+from eqsat.ir.errors import Undefined
+from eqsat.ir.lanes import Lanes, box, moved, replaced
 
 _FAR = 2**32  # no index into an array is so large, and no address below it overflows
 

@@ -2,19 +2,13 @@
 
 import numpy as np
 
-from eqsat.interpret.scalars import apply
-from eqsat.interpret.values import CannotRun, Lanes, Undefined, moved
 from eqsat.ir import Form, ops
-from eqsat.ir.elements import ELEMENTS, Array, to_bits
+from eqsat.ir.elements import Array, to_bits
+from eqsat.ir.errors import Undefined
+from eqsat.ir.lanes import Lanes, moved
+from eqsat.ir.scalars import apply
 
 _RANGE_BITS = 44  # so far apart that a stray pointer does not land in another array
-
-
-def pointee_dtype(pointer: str) -> np.dtype[np.generic]:
-    element = ops.pointee(pointer)
-    if element not in ELEMENTS:
-        raise CannotRun(f"cannot run on {pointer}")
-    return ELEMENTS[element].dtype
 
 
 class AddressSpace:
@@ -53,7 +47,7 @@ class AddressSpace:
     def access(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
         """A load, store or atomic. By default a lane that is off reads 0, as in Triton's own interpreter."""
         kind, pointers = form.kind, operands[0]
-        dtype = pointee_dtype(form.operands[0].element)
+        dtype = ops.pointee_dtype(form.operands[0].element)
         mask = operands[kind.arity] if operands[kind.arity :] else Lanes.of(np.ones(pointers.data.shape, bool))
         if mask.poison.any() or pointers.poison[mask.data].any():
             raise Undefined("an address or a mask is poison")

@@ -1,5 +1,7 @@
 """Element types, by their MLIR names, and their bit patterns."""
 
+import functools
+import math
 from typing import Any, NamedTuple
 
 import ml_dtypes
@@ -78,3 +80,26 @@ def bits_of(number: float, element: str) -> int:
     else:
         pattern = int(number) % 2 ** width(element)
     return pattern - 2**64 if pattern >= 2**63 else pattern
+
+
+def numbers_of(data: Array) -> Array:
+    with np.errstate(invalid="ignore"):
+        return np.asarray(data).astype(np.float64)
+
+
+@functools.cache
+def special_bits(element: str) -> tuple[int, ...]:
+    """The values that break rules, plainest first, as a `Constant` holds them."""
+    bits, top = width(element), 1 << width(element) - 1
+    if family(element) != "float":
+        numbers = [0, 1, 2, -1, 3, 4, 8, -2, 7, bits - 1, bits, bits // 2, top - 1, -top, 1 - top, top // 2, 255, 16]
+        return tuple(dict.fromkeys(bits_of(number, element) for number in numbers))
+    values = [0.0, 1.0, -0.0, 2.0, -1.0, 0.5, 3.0, math.inf, -math.inf, math.nan, 4.0, -2.5, 1.5, 0.1, 128.0, -129.0]
+    patterns = [bits_of(value, element) % 2**bits for value in values]
+    largest = next(each for each in (bits_of(math.inf, element) - 1, top - 1, top - 2) if _is_finite(each, element))
+    patterns += [1, top | 1, largest % top, top | largest % top, patterns[1] + 1, patterns[1] - 1]
+    return tuple(dict.fromkeys(each - 2**64 if each >= 2**63 else each for each in patterns))
+
+
+def _is_finite(bits: int, element: str) -> bool:
+    return bool(np.isfinite(numbers_of(from_bits(np.int64(bits), element))))

@@ -9,6 +9,14 @@ class IllTyped(EqsatError):
     """An op does not accept these operand types or attributes."""
 
 
+class CannotRun(EqsatError):
+    """The program has an op whose meaning we do not know."""
+
+
+class Undefined(EqsatError):
+    """The program's behaviour on these inputs is undefined, as for a division by zero."""
+
+
 def require(condition: bool, complaint: str) -> None:
     if not condition:
         raise IllTyped(complaint)

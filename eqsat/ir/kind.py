@@ -4,6 +4,10 @@ import re
 from dataclasses import dataclass, fields
 from typing import ClassVar, NamedTuple, dataclass_transform
 
+from eqsat.ir.elements import Array
+from eqsat.ir.errors import CannotRun
+from eqsat.ir.lanes import Lanes, moved
+from eqsat.ir.sites import Site
 from eqsat.ir.types import Type
 
 KINDS: dict[str, type["Kind"]] = {}
@@ -12,9 +16,9 @@ KINDS: dict[str, type["Kind"]] = {}
 @dataclass_transform(frozen_default=True)
 @dataclass(frozen=True)
 class Kind:
-    """An op apart from its operands. A subclass lists the op's attributes as fields, and infers its result type.
+    """An op apart from its operands. A subclass declares one: its attributes as fields, `infer`, `run` and `propose`.
 
-    The e-graph's term for it is derived from the class: a column for each operand and each field.
+    The e-graph's table and the rules' term are derived from the class: a column for each operand and each field.
     """
 
     name: ClassVar[str]
@@ -32,6 +36,14 @@ class Kind:
         """The result types. Raises IllTyped."""
         raise NotImplementedError(f"{self.name} states its own result types")
 
+    def run(self, form: "Form", operands: list[Lanes]) -> list[Lanes]:
+        """The results of an op that touches no memory. Raises Undefined."""
+        raise CannotRun(f"cannot run {getattr(self, 'op_name', self.name)}")
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        """Steers a random instance toward being well typed. Whatever this leaves open is guessed."""
+
     @property
     def attributes(self) -> dict[str, object]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -47,3 +59,13 @@ class Form(NamedTuple):
     @property
     def result(self) -> Type:
         return self.results[0]
+
+
+class Rearrangement(Kind, abstract=True):
+    """Each element of its one result is an operand's, so it says where the data go, and poison follows."""
+
+    def move(self, form: Form, *arrays: Array) -> Array:
+        raise NotImplementedError
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [moved(lambda *arrays: self.move(form, *arrays), *operands)]

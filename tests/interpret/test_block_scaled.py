@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from eqsat.interpret import Lanes
-from eqsat.interpret.block_scaled import dequantize, quantize
 from eqsat.ir import ops
+from eqsat.ir.block_scaled import dequantize, quantize
 from eqsat.ir.elements import ELEMENTS, MXINT8, from_bits, to_bits
 
 

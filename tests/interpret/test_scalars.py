@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from eqsat.interpret import Lanes, Undefined
-from eqsat.interpret.scalars import apply, round_to
 from eqsat.ir.elements import ELEMENTS, from_bits
+from eqsat.ir.scalars import apply, round_to
 
 POISON = None
 NAN, INF = math.nan, math.inf

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from eqsat import mlir
-from eqsat.checking import inputs, recipes
+from eqsat.checking import inputs
 from eqsat.checking.comparison import Standard, wrong_lanes
-from eqsat.checking.growing import Want
 from eqsat.checking.instances import Search
 from eqsat.checking.programs import lone_op
 from eqsat.checking.running import Runner
@@ -16,8 +15,10 @@ from eqsat.checking.trees import Tree, function_of
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Lanes, Undefined
 from eqsat.ir import Op, Type, ops
-from eqsat.ir.elements import family
+from eqsat.ir.elements import family, numbers_of, special_bits
 from eqsat.ir.operations import OPERATIONS
+from eqsat.ir.signatures import signatures
+from eqsat.ir.sites import Want
 
 # No specification fixes their last bits.
 APPROXIMATE = {
@@ -57,7 +58,7 @@ class Sample(NamedTuple):
                 wrong = wrong_lanes(expected, found, Standard(one_way=True))
             else:
                 tolerance = 1e-4 if expected.data.itemsize > 2 else 2e-2
-                one, other = (inputs.numbers_of(each.data) for each in (expected, found))
+                one, other = (numbers_of(each.data) for each in (expected, found))
                 wrong = ~np.isclose(one, other, rtol=tolerance, atol=tolerance, equal_nan=True) & ~expected.poison
             if wrong.any():
                 at = tuple(np.argwhere(wrong)[0])
@@ -82,10 +83,10 @@ def elementwise(container, dialects, elements, keeps=lambda kind: ()):
     """Every operation at every signature among these elements. `keeps` gives the premises of a kind's inputs."""
     generator, samples = np.random.default_rng(0), []
     for arity in (1, 2, 3):
-        for name, taken, given in recipes.signatures(arity, None, None, None):
+        for name, taken, given in signatures(arity, None, None, None):
             if not {taken, given} <= set(elements) or (name, taken) == ("clamp", "i1"):
                 continue
-            bounds = [inputs.special_bits(taken)[at] for at in (0, 6 if family(taken) == "float" else 1)]
+            bounds = [special_bits(taken)[at] for at in (0, 6 if family(taken) == "float" else 1)]
             operation = {"clamp": f"clamp {bounds[0]} {bounds[1]}", "mul_shift": "mul_shift 7"}.get(name, name)
             types = [Type(container, "i1" if (name, at) == ("select", 0) else taken, (64,)) for at in range(arity)]
             arguments = [Tree(None, (type,)) for type in types]

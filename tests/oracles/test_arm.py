@@ -11,7 +11,7 @@ import pytest
 import eqsat
 from eqsat.checking import inputs
 from eqsat.ir import ops
-from eqsat.ir.elements import ELEMENTS, MXINT8, from_bits, to_bits, width
+from eqsat.ir.elements import ELEMENTS, MXINT8, from_bits, numbers_of, to_bits, width
 from eqsat.mlir import builds
 
 BLOCKS = 1024
@@ -93,8 +93,8 @@ def test_dequantizing(tmp_path, narrow, wide):
     scales = from_bits(np.arange(BLOCKS).reshape(BLOCKS, 1), ops.SCALE)
     [ours] = eqsat.evaluate(text, data, scales)
     [theirs] = reference(tmp_path, text, [(data, narrow), (scales, ops.SCALE)], [(wide, ours.shape)])
-    is_nan = np.isnan(inputs.numbers_of(ours))
-    np.testing.assert_array_equal(is_nan, np.isnan(inputs.numbers_of(theirs)))
+    is_nan = np.isnan(numbers_of(ours))
+    np.testing.assert_array_equal(is_nan, np.isnan(numbers_of(theirs)))
     np.testing.assert_array_equal(to_bits(ours, wide)[~is_nan], to_bits(theirs, wide)[~is_nan])
 
 

@@ -1,10 +1,15 @@
 """Every kind of op, with its shape inference."""
 
 from eqsat.ir.ops import lifting as lifting
+from eqsat.ir.ops.boxes import *  # noqa: F403
 from eqsat.ir.ops.compute import *  # noqa: F403
 from eqsat.ir.ops.extended import *  # noqa: F403
 from eqsat.ir.ops.layout import *  # noqa: F403
 from eqsat.ir.ops.memory import *  # noqa: F403
+from eqsat.ir.ops.packing import *  # noqa: F403
+from eqsat.ir.ops.positions import *  # noqa: F403
+from eqsat.ir.ops.products import *  # noqa: F403
+from eqsat.ir.ops.reductions import *  # noqa: F403
 from eqsat.ir.ops.sources import *  # noqa: F403
 from eqsat.ir.ops.structure import *  # noqa: F403
 from eqsat.ir.ops.tpu import *  # noqa: F403

@@ -1,16 +1,21 @@
-"""Ops that compute new elements."""
+"""Ops that compute lane by lane."""
 
-from eqsat.ir.elements import ELEMENTS, MXINT8, family, width
-from eqsat.ir.errors import IllTyped, require
+import numpy as np
+
+from eqsat.ir.elements import family
+from eqsat.ir.errors import IllTyped, Undefined, require
 from eqsat.ir.extents import larger_extent
-from eqsat.ir.kind import Kind
-from eqsat.ir.operations import REDUCTIONS, accepts, name_of
+from eqsat.ir.kind import Form, Kind
+from eqsat.ir.lanes import Lanes, moved
+from eqsat.ir.operations import accepts, name_of
+from eqsat.ir.scalars import apply
+from eqsat.ir.signatures import pick_signature, with_modifiers
+from eqsat.ir.sites import (
+    Site,
+    Want,
+    some_ones,
+)
 from eqsat.ir.types import Shape, Type
-
-BLOCK = 32  # elements of the last axis that share a scale
-SCALE = "f8E8M0FNU"
-NARROW_ELEMENTS = ("f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E4M3FN", "f8E5M2", MXINT8)
-WIDE_ELEMENTS = ("f32", "bf16")
 
 
 class Elementwise(Kind, abstract=True):
@@ -27,6 +32,30 @@ class Elementwise(Kind, abstract=True):
         is_value = first.is_shaped or first.container == "scalar" or (first.container, self.arity) == ("unranked", 1)
         require(is_value, "operands are scalars, vectors or tensors")
         return (Type(first.container, self.element, _common_shape(operands)),)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [apply(self.operation, operands, form.operands[-1].element, self.element)]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        choices, fixed, result = site.choices, site.fixed("operation"), site.fixed("element") or site.want.element
+        if fixed is None and (listed := site.listed_by_guard("operation")):
+            fixed = site.attribute("operation", choices.pick(listed))
+        name, taken, given = pick_signature(site, cls.arity, fixed, None, result)
+        want, is_select, planned = site.want._replace(element=taken), name_of(name) == "select", taken
+        if fixed is None and choices.chance(0.5):  # a guard may say which constant goes with the operation
+            fixed = site.attribute("operation", with_modifiers(choices, name, taken))
+        for position, slot in enumerate(site.order()):
+            asked = want._replace(element="i1") if is_select and slot == 0 else want
+            if position and want.container == "tensor" and want.shape and choices.chance(0.3):
+                asked = asked._replace(shape=tuple(choices.pick((1, n if n > 1 else 3)) for n in want.shape))
+            got = site.operand(slot, asked)
+            taken = taken if is_select and slot == 0 else got.element
+            want = Want(got.container, taken, want.shape if position else got.shape)
+        if taken != planned or site.fixed("operation") != fixed:
+            name, _, given = pick_signature(site, cls.arity, site.fixed("operation"), taken, result)
+        site.attribute("operation", fixed or with_modifiers(choices, name, taken))
+        site.attribute("element", given)
 
 
 def _common_shape(operands: tuple[Type, ...]) -> Shape:
@@ -82,6 +111,22 @@ class ShiftedProduct(Kind):
         require(lhs.element == rhs.element and is_number and (widens or lhs.element == self.element), "elements differ")
         return (Type("tensor", self.element, _common_shape((lhs, rhs))),)
 
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        shift, source, element = moved(np.squeeze, operands[2]).as_index(), form.operands[0].element, self.element
+        if shift not in range(64 if source == "i32" else 1):
+            raise Undefined(f"tosa.mul on {source} cannot shift by {shift}")
+        factors = [each if source == element else apply("extsi", [each], source, element) for each in operands[:2]]
+        return [apply("mulf" if family(element) == "float" else f"mul_shift {shift}", factors, element, element)]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        first, second = (slot for slot in site.order() if slot < 2)
+        element = site.choices.pick(("i32", "f32", "i8", "i16"))
+        got = site.operand(first, site.want._replace(container="tensor", element=element))
+        site.operand(second, got.with_shape(some_ones(site.choices, got.shape, 0.2)))
+        site.operand(2, Type("tensor", "i8", (1,)))
+        site.attribute("element", got.element if family(got.element) == "float" else "i32")
+
 
 class Choose(Kind):
     """One of two whole values, by a scalar condition."""
@@ -93,134 +138,11 @@ class Choose(Kind):
         require(condition == Type("scalar", "i1") and chosen == other and chosen.is_shaped, "arms differ in type")
         return (chosen,)
 
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [apply("select", operands, form.result.element, form.result.element)]
 
-class Reduction(Kind, abstract=True):
-    operation: str
-    axes: Shape  # ascending
-
-    def check(self, source: Type) -> None:
-        require(source.is_shaped and list(self.axes) == sorted(set(self.axes)), "axes are distinct and ascending")
-        require(all(0 <= axis < source.rank for axis in self.axes), "an axis is out of range")
-        fits = name_of(self.operation) in REDUCTIONS and accepts(self.operation, (source.element,) * 2, source.element)
-        require(fits, "the operation does not reduce this element")
-
-    def without_axes(self, source: Type) -> Type:
-        self.check(source)
-        shape = tuple(extent for axis, extent in enumerate(source.shape) if axis not in self.axes)
-        return source.with_shape(shape) if shape else Type("scalar", source.element)
-
-
-class Reduce(Reduction):
-    """Reduces `axes` to extents of 1. As in TOSA, a sum of floats starts from +0.0, so it is never -0.0."""
-
-    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        (source,) = operands
-        self.check(source)
-        return (source.with_shape(tuple(1 if axis in self.axes else n for axis, n in enumerate(source.shape))),)
-
-
-class ReduceAway(Reduction):
-    """Reduces `axes` and drops them. With none left, the result is a scalar."""
-
-    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        return (self.without_axes(operands[0]),)
-
-
-class ReduceInto(Reduction):
-    """ReduceAway, combined with an accumulator."""
-
-    arity = 2
-
-    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        source, accumulator = operands
-        require(self.without_axes(source) == accumulator, "the accumulator has the result's type")
-        return (accumulator,)
-
-
-class Dot(Kind):
-    """A matrix product over the last two axes; the others are batches."""
-
-    element: str
-
-    arity = 2
-
-    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        return (_product(operands[0], operands[1], self.element),)
-
-
-class Matmul(Kind):
-    """Dot, added to an accumulator. An operand flagged 1 comes with its last two axes swapped."""
-
-    lhs_transposed: int
-    rhs_transposed: int
-    precision: str  # "default", or the dialect's own spelling
-
-    arity = 3
-
-    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        lhs, rhs, accumulator = operands
-        lhs, rhs = _swapped(lhs, self.lhs_transposed), _swapped(rhs, self.rhs_transposed)
-        require(_product(lhs, rhs, accumulator.element) == accumulator, "the accumulator has the result's type")
-        return (accumulator,)
-
-
-def _swapped(matrix: Type, flag: int) -> Type:
-    return matrix.with_shape(matrix.shape[:-2] + matrix.shape[-2:][::-1]) if flag else matrix
-
-
-def _product(lhs: Type, rhs: Type, element: str) -> Type:
-    require(lhs.is_shaped and lhs.container == rhs.container and lhs.rank == rhs.rank >= 2, "operands are matrices")
-    require(lhs.shape[:-2] == rhs.shape[:-2] and lhs.shape[-1] == rhs.shape[-2], "the matrices do not fit together")
-    families = {family(lhs.element), family(rhs.element), family(element)}
-    require(families in ({"float"}, {"integer"}), "elements are all floats or all integers")
-    return Type(lhs.container, element, (*lhs.shape[:-1], rhs.shape[-1]))
-
-
-class ToBlockScaled(Kind):
-    """Quantizes blocks of the last axis, giving the narrow data and the scales."""
-
-    element: str
-
-    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        (wide,) = operands
-        require(wide.element in WIDE_ELEMENTS and self.element in NARROW_ELEMENTS, "not a block-scaled format")
-        return wide.with_element(self.element), _scales_of(wide)
-
-
-class FromBlockScaled(Kind):
-    """Multiplies narrow data by its blocks' scales."""
-
-    element: str
-
-    arity = 2
-
-    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        data, scales = operands
-        require(self.element in WIDE_ELEMENTS and data.element in NARROW_ELEMENTS, "not a block-scaled format")
-        require(scales == _scales_of(data), "there is one scale for each block")
-        return (data.with_element(self.element),)
-
-
-def _scales_of(data: Type) -> Type:
-    require(data.container == "tensor" and data.rank > 0, "block-scaled data is a tensor with a last axis")
-    require(data.shape[-1] >= 0 and data.shape[-1] % BLOCK == 0, "the last axis holds whole blocks")
-    return Type("tensor", SCALE, (*data.shape[:-1], data.shape[-1] // BLOCK))
-
-
-class Bitcast(Kind):
-    """Regroups the bits along `axis` into elements of another width, the first element in the low bits."""
-
-    element: str
-    axis: int
-
-    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        require(operands[0].container == "vector", "a bitcast takes a vector")
-        return (regrouped(operands[0], self.element, self.axis),)
-
-
-def regrouped(source: Type, element: str, axis: int) -> Type:
-    known = {source.element, element} <= ELEMENTS.keys() - {"index"}
-    require(known and 0 <= axis < source.rank and source.is_static, "a bitcast needs known widths and extents")
-    extent, spare = divmod(source.shape[axis] * width(source.element), width(element))
-    require(spare == 0, "the bits do not make whole elements")
-    return source.with_element(element).with_shape((*source.shape[:axis], extent, *source.shape[axis + 1 :]))
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        site.operand(0, Type("scalar", "i1"))
+        first, second = (slot for slot in site.order() if slot)
+        site.operand(second, site.operand(first, site.result()))

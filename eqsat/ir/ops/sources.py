@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from eqsat.ir.elements import ELEMENTS, Array, family, to_bits
+from eqsat.ir.elements import ELEMENTS, Array, family, from_bits, special_bits, to_bits, width
 from eqsat.ir.errors import require
-from eqsat.ir.kind import Kind
+from eqsat.ir.kind import Form, Kind
+from eqsat.ir.lanes import Lanes
+from eqsat.ir.sites import (
+    Site,
+    some_axis,
+)
 from eqsat.ir.types import Shape, Type
 
 
@@ -24,11 +29,27 @@ class Source(Kind, abstract=True):
         require(self.type.is_shaped or (self.container, self.shape) == ("scalar", ()), "a scalar has no shape")
         return (self.type,)
 
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        wanted = site.result(("vector", "tensor", "scalar"), least_rank=cls is Iota)
+        container = site.attribute("container", wanted.container)
+        counter = site.choices.pick(("i32", "index", "i8", "i1"))
+        element = site.attribute("element", counter if cls is Iota and not site.want.element else wanted.element)
+        shape = site.attribute("shape", () if container == "scalar" else wanted.shape)
+        if cls is Constant and element in ELEMENTS:
+            bits = site.attribute("bits", site.choices.pick(special_bits(element)))
+            require(width(element) == 64 or 0 <= bits < 2 ** width(element), "a program's constants are zero-extended")
+        elif cls is Iota:
+            some_axis(site, len(shape))
+
 
 class Constant(Source):
     """Every element has these bits, so 0.0 and -0.0 differ."""
 
     bits: int
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [Lanes.of(np.broadcast_to(from_bits(np.int64(self.bits), self.element), self.shape))]
 
 
 class Dense(Source):
@@ -39,6 +60,9 @@ class Dense(Source):
     @property
     def array(self) -> Array:
         return np.frombuffer(self.data, ELEMENTS[self.element].dtype).reshape(self.shape)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [Lanes.of(self.array)]
 
 
 def constant_of(array: Array, type: Type) -> Constant | Dense:
@@ -52,6 +76,9 @@ def constant_of(array: Array, type: Type) -> Constant | Dense:
 class Poison(Source):
     """Every element is poison, and may be replaced by any value."""
 
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [Lanes.all_poison(self.shape, self.element)]
+
 
 class Iota(Source):
     """Each element is its own position along `axis`."""
@@ -61,3 +88,6 @@ class Iota(Source):
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         require(0 <= self.axis < len(self.shape) and family(self.element) == "integer", "iota counts along an axis")
         return super().infer(operands)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [Lanes.of(from_bits(np.indices(self.shape)[self.axis], self.element))]

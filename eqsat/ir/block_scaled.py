@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from eqsat.interpret.scalars import round_to
-from eqsat.interpret.values import Lanes
-from eqsat.ir import ops
 from eqsat.ir.elements import MXINT8, Array, from_bits, to_bits
+from eqsat.ir.lanes import Lanes
+from eqsat.ir.scalars import round_to
+
+BLOCK = 32  # elements of the last axis that share a scale
+SCALE = "f8E8M0FNU"
 
 _BIAS = 127
 _NAN_SCALE = 255
@@ -15,15 +17,15 @@ _CEILING = {"f4E2M1FN": 7, "f6E2M3FN": 7.75, "f6E3M2FN": 30, "f8E4M3FN": 464, "f
 
 
 def _blocks(array: Array) -> Array:
-    return array.reshape(*array.shape[:-1], array.shape[-1] // ops.BLOCK, ops.BLOCK)
+    return array.reshape(*array.shape[:-1], array.shape[-1] // BLOCK, BLOCK)
 
 
 def dequantize(data: Lanes, scales: Lanes, narrow: str, wide: str) -> Lanes:
     numbers = data.data.astype(np.float32) / np.float32(_MXINT8_UNIT if narrow == MXINT8 else 1)
-    exponents = to_bits(scales.data, ops.SCALE).astype(np.int64)
+    exponents = to_bits(scales.data, SCALE).astype(np.int64)
     factors = np.where(exponents == _NAN_SCALE, np.nan, 2.0 ** (exponents - _BIAS)).astype(np.float32)
     product = (_blocks(numbers) * factors[..., None]).reshape(numbers.shape)
-    return Lanes.of(round_to(product, wide), data.poison | np.repeat(scales.poison, ops.BLOCK, -1))
+    return Lanes.of(round_to(product, wide), data.poison | np.repeat(scales.poison, BLOCK, -1))
 
 
 def quantize(source: Lanes, narrow: str) -> tuple[Lanes, Lanes]:
@@ -41,6 +43,6 @@ def quantize(source: Lanes, narrow: str) -> tuple[Lanes, Lanes]:
     else:
         data = round_to(scaled, narrow)
     poison = _blocks(source.poison).any(-1)
-    scales = from_bits(np.where(finite, exponent + _BIAS, _NAN_SCALE), ops.SCALE)
+    scales = from_bits(np.where(finite, exponent + _BIAS, _NAN_SCALE), SCALE)
     # The data of a block whose scale is NaN has no meaning; we make it zeros.
-    return Lanes.of(data, np.repeat(poison, ops.BLOCK, -1)), Lanes.of(scales, poison)
+    return Lanes.of(data, np.repeat(poison, BLOCK, -1)), Lanes.of(scales, poison)

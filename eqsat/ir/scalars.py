@@ -14,8 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from eqsat.interpret.values import Lanes, Undefined, moved
 from eqsat.ir.elements import ELEMENTS, Array, family, from_bits, to_bits, width
+from eqsat.ir.errors import Undefined
+from eqsat.ir.lanes import Lanes, moved
 from eqsat.ir.operations import modifiers_of, name_of, properties
 
 type Function = Callable[..., Any]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from random import Random
 
-from eqsat.ir import Shape
+from eqsat.ir.types import Shape
 
 type Tape = dict[tuple[int, int], float]  # by who chose, and how many choices it had made before
 

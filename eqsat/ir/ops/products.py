@@ -1,0 +1,105 @@
+"""Matrix products."""
+
+import numpy as np
+
+from eqsat.ir.elements import family
+from eqsat.ir.errors import require
+from eqsat.ir.kind import Form, Kind
+from eqsat.ir.lanes import Lanes, moved
+from eqsat.ir.scalars import round_to, signed, wrapped
+from eqsat.ir.sites import (
+    Site,
+)
+from eqsat.ir.types import Shape, Type
+
+
+class Dot(Kind):
+    """A matrix product over the last two axes; the others are batches."""
+
+    element: str
+
+    arity = 2
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        return (_product(operands[0], operands[1], self.element),)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [_multiplied(form, operands, (0, 0))]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        _propose_product(site, is_dot=True)
+
+
+class Matmul(Kind):
+    """Dot, added to an accumulator. An operand flagged 1 comes with its last two axes swapped."""
+
+    lhs_transposed: int
+    rhs_transposed: int
+    precision: str  # "default", or the dialect's own spelling
+
+    arity = 3
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        lhs, rhs, accumulator = operands
+        lhs, rhs = _swapped(lhs, self.lhs_transposed), _swapped(rhs, self.rhs_transposed)
+        require(_product(lhs, rhs, accumulator.element) == accumulator, "the accumulator has the result's type")
+        return (accumulator,)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [_multiplied(form, operands, (self.lhs_transposed, self.rhs_transposed))]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        _propose_product(site, is_dot=False)
+
+
+def _swapped(matrix: Type, flag: int) -> Type:
+    return matrix.with_shape(matrix.shape[:-2] + matrix.shape[-2:][::-1]) if flag else matrix
+
+
+def _product(lhs: Type, rhs: Type, element: str) -> Type:
+    require(lhs.is_shaped and lhs.container == rhs.container and lhs.rank == rhs.rank >= 2, "operands are matrices")
+    require(lhs.shape[:-2] == rhs.shape[:-2] and lhs.shape[-1] == rhs.shape[-2], "the matrices do not fit together")
+    families = {family(lhs.element), family(rhs.element), family(element)}
+    require(families in ({"float"}, {"integer"}), "elements are all floats or all integers")
+    return Type(lhs.container, element, (*lhs.shape[:-1], rhs.shape[-1]))
+
+
+def _multiplied(form: Form, operands: list[Lanes], flags: tuple[int, int]) -> Lanes:
+    element = form.result.element
+    lhs, rhs = (
+        moved(lambda x: x.swapaxes(-1, -2), operand) if flag else operand
+        for operand, flag in zip(operands, flags, strict=False)
+    )
+    poison = lhs.poison.any(-1)[..., :, None] | rhs.poison.any(-2)[..., None, :]
+    is_float = family(element) == "float"
+    numbers = [
+        np.ascontiguousarray(operand.data, np.float64) if is_float else signed(operand.data, type.element)
+        for operand, type in zip([lhs, rhs, *operands[2:]], form.operands, strict=True)
+    ]
+    total = numbers[0] @ numbers[1]
+    if operands[2:]:
+        total, poison = total + numbers[2], poison | operands[2].poison
+    return Lanes.of(round_to(total, element) if is_float else wrapped(total, element), poison)
+
+
+def _propose_product(site: Site, is_dot: bool) -> None:
+    choices = site.choices
+    result = site.result(("tensor",) if is_dot else ("vector",), least_rank=3 if is_dot else 2)
+    element = site.want.element or choices.pick(("f32", "i32", "bf16"))
+    narrow = choices.pick((element, "bf16" if family(element) == "float" else "i8"))
+    flags = [0 if is_dot else site.attribute(f"{side}_transposed", choices.between(0, 1)) for side in ("lhs", "rhs")]
+
+    def swapped(shape: Shape, flag: int) -> Shape:
+        return shape[:-2] + shape[-2:][::-1] if flag else shape
+
+    shape = swapped((*result.shape[:-1], choices.between(1, 4)), flags[0])
+    lhs = site.operand(0, Type(result.container, narrow, shape))
+    *batch, rows, depth = swapped(lhs.shape, flags[0])
+    rhs = site.operand(1, lhs.with_shape(swapped((*batch, depth, result.shape[-1]), flags[1])))
+    if is_dot:
+        site.attribute("element", element)
+    else:
+        site.operand(2, Type(lhs.container, element, (*batch, rows, swapped(rhs.shape, flags[1])[-1])))
+        site.attribute("precision", choices.pick(("default", "default", "fp32")))

@@ -9,12 +9,12 @@ from shorthand import assert_becomes, function
 
 import eqsat
 from eqsat.checking import inputs
-from eqsat.checking.recipes import signatures
 from eqsat.interpret import Lanes, scalars
 from eqsat.ir import Type, ops
 from eqsat.ir.bounds import IEEE
 from eqsat.ir.elements import bits_of, from_bits, to_bits, width
 from eqsat.ir.operations import OPERATIONS, POISON_FLAGS, name_of
+from eqsat.ir.signatures import signatures
 from eqsat.ir.transfer import transfer
 
 ELEMENTS = ("i1", "i4", "i8", "i32", "i64", "index", "f16", "bf16", "f32", "f64")

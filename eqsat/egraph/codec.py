@@ -84,9 +84,12 @@ class Codec:
         return kind(*map(self.decode, schema.attribute_sorts(kind).values(), attributes))
 
     def decode_type(self, *columns: bindings.Value) -> Type:
-        container, element, shape = map(self.decode, ("String", "String", "Ints"), columns)
-        name, comma, layout = container.partition(",")
-        return Type(name, element, shape, comma + layout)
+        return type_from_columns(*map(self.decode, ("String", "String", "Ints"), columns))
+
+
+def type_from_columns(container: str, element: str, shape: Shape) -> Type:
+    name, comma, layout = container.partition(",")
+    return Type(name, element, shape, comma + layout)
 
 
 def literal(column: int | str | Shape) -> str:

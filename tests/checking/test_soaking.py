@@ -47,7 +47,7 @@ def test_triton_programs_move_pointers_and_use_them():
 
 def test_a_false_rule_is_caught_and_named():
     rules = eqsat.dsl.RuleSet.of([false["minus_one_is_the_last_lane"], false["add_positive_zero"]])
-    [fault] = Soak("vector", rules).faults(range(100), Pass(["generic"]))
+    [fault] = Soak("vector", rules).faults(range(300), Pass(["generic"]))
     assert "two members of a class differ" in fault.reason
     assert any(f"{rule.name} is at fault" in fault.reason for rule in rules)
     assert len(fault.seeds) == 1

@@ -13,7 +13,7 @@ from eqsat.checking import inputs
 from eqsat.checking.overlaps import Overlapping, strides_in
 from eqsat.checking.wrapping import WrappingSpace
 from eqsat.egraph.premises import Premise
-from eqsat.interpret import Buffer, CannotRun, Lanes, Machine, triton
+from eqsat.interpret import Buffer, CannotRun, Lanes, Machine
 from eqsat.interpret.values import Runtime
 from eqsat.ir import Block, Op, Type, ops
 from eqsat.ir.elements import family, numbers_of
@@ -110,7 +110,7 @@ class Runner(Machine):
             case ops.Opaque(name, key):
                 # A key that is a position in the text does not survive rewriting.
                 return self._pure_stand_in(op, name, "" if key.startswith("#") else key, operands)
-            case ops.Intrinsic(name, settings) as kind if not triton.can_run(kind):
+            case ops.Intrinsic(name, settings) as kind if not kind.can_run:
                 return self._pure_stand_in(op, name, settings, operands)
             case ops.Effect(name):
                 return self._effect_stand_in(op, name, operands)

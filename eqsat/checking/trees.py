@@ -39,7 +39,8 @@ class Tree:
     @property
     def bounds(self) -> Bounds | None:
         source = self.operands[0].type if self.operands else None
-        return self.kind and transfer(self.kind, tuple([each.bounds for each in self.operands]), source, self.type)
+        operands = tuple([each.bounds for each in self.operands])
+        return transfer(self.kind, operands, source, self.type) if self.kind else None
 
     @property
     def type(self) -> Type:

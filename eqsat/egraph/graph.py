@@ -92,12 +92,13 @@ class Graph:
                     before = work.get(rule.name, (0, 0.0))
                     work[rule.name] = before[0] + matches, before[1] + seconds[name].total_seconds()
                     folds |= compiled.is_fold
-        return (folds and self._fold(folder)) or goes_on
+        return (folds and self._fold(folder)) or goes_on or self._declare_what_can_match(ruleset, is_last=True)
 
-    def _declare_what_can_match(self, ruleset: str) -> None:
+    def _declare_what_can_match(self, ruleset: str, is_last: bool = False) -> bool:
         commands: list[str] = []
         texts = self._codec.texts
-        for rule, rewrite in self._waiting[ruleset].release():
+        released = self._waiting[ruleset].release(is_last)
+        for rule, rewrite in released:
             compiled = compile_rewrite(rewrite, rule.name, self._is_static)
             for definition in compiled.definitions:
                 self._define(definition, commands)
@@ -121,6 +122,7 @@ class Graph:
                 self._filled[table] = len(texts)
         if commands:
             self._run("\n".join(commands))
+        return bool(released)
 
     def _define(self, definition: Definition, commands: list[str]) -> None:
         if definition.name not in self._defined:

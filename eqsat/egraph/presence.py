@@ -35,6 +35,8 @@ class Need:
     child: Label | None = None
 
 
+_RETRIES = (3, 9, 27)
+
 type Hurdle = Need | Screen | Attempt
 
 # Equal ones are made once, so that they hash by identity: hundreds are looked up in each iteration.
@@ -47,26 +49,31 @@ class Waiting:
     def __init__(self, rewrites: Iterable[tuple[Rule, Rewrite]], codec: Codec) -> None:
         self._codec, self._screening = codec, Screening(codec)
         self._rewrites = list(rewrites)
-        self._tried: set[Attempt] = set()  # each is tried at every release until it finds a match
-        self._seen: dict[Label, set[tuple[bindings.Value, ...]]] = {}
+        self._tried: dict[Attempt, list[object]] = {}  # what each last found nothing in
+        self._releases = 0
         self._queues: dict[Hurdle, list[tuple[int, int]]] = {}  # a rewrite's place, and the needs it has passed
         for place, (_, rewrite) in enumerate(self._rewrites):
             self._queues.setdefault(_needs(rewrite)[0], []).append((place, 1))
 
-    def release(self) -> list[tuple[Rule, Rewrite]]:
-        """Those that the e-graph now has everything for, in the order that they were given."""
-        present, catch_up = _Presence(self._codec, self._seen), functools.cache(self._screening.catch_up)
+    def release(self, is_last: bool = False) -> list[tuple[Rule, Rewrite]]:
+        """Those that the e-graph now has everything for, in the order that they were given.
+
+        Other rules seldom give plain arithmetic a new match, so it is looked for ever more rarely, and last of all.
+        """
+        self._releases += 1
+        is_due = is_last or self._releases in _RETRIES
+        present, catch_up = _Presence(self._codec), functools.cache(self._screening.catch_up)
 
         @functools.cache
         def has(need: Hurdle) -> bool:
             if isinstance(need, Need):
                 return present.has(need)
             if isinstance(need, Attempt):
-                return self._finds_a_match(need, present)
+                return (is_due or need not in self._tried) and self._finds_a_match(need, present)
             return not catch_up(need.table) or self._screening.admits(need)
 
         ready = []
-        for met in list(filter(has, self._queues)):
+        for met in list(filter(has, [each for each in self._queues if not is_last or each in self._tried])):
             for place, passed in self._queues.pop(met):
                 for count, need in enumerate(islice(_hurdles(self._rewrites[place][1]), passed, None), passed + 1):
                     if not has(need):
@@ -78,18 +85,13 @@ class Waiting:
 
     def _finds_a_match(self, attempt: Attempt, present: "_Presence") -> bool:
         labels = _narrow_labels(attempt)
-        changed = set[bindings.Value]().union(*map(present.changed, labels))
-        changed |= present.changed(_make_label("known")) if attempt.constants else set()
-        roots = present.rows(labels[0])
-        if attempt in self._tried:  # only a match that has a new row can have come since
-            if not changed:
-                return False
-            for label in reversed(labels[1:]):
-                changed.update([row[-1] for row in present.rows(label) if not changed.isdisjoint(row)])
-            roots = [row for row in roots if not changed.isdisjoint(row)]
-        self._tried.add(attempt)
+        rows = [present.rows(label) for label in labels]
+        seen: list[object] = [*rows, attempt.constants and self._codec.sizes["known"]]
+        if self._tried.get(attempt) == seen:
+            return False
+        self._tried[attempt] = seen
         known = functools.partial(present.column, _make_label("known"), 0)
-        return bool(roots) and attempt.finds_a_match(roots, list(map(present.by_class, labels[1:])), known, self._codec)
+        return all(rows) and attempt.finds_a_match(rows[0], list(map(present.by_class, labels[1:])), known, self._codec)
 
 
 def _hurdles(rewrite: Rewrite) -> Iterator[Hurdle]:
@@ -136,9 +138,8 @@ def _label(term: Value) -> Label:
 class _Presence:
     """Answers for the e-graph as it is now, reading only the tables that it is asked about."""
 
-    def __init__(self, codec: Codec, seen: dict[Label, set[tuple[bindings.Value, ...]]]) -> None:
-        self._codec, self._seen = codec, seen
-        self._changed: dict[Label, set[bindings.Value]] = {}
+    def __init__(self, codec: Codec) -> None:
+        self._codec = codec
         self._rows: dict[str, list[list[bindings.Value]]] = {}
         self._groups: dict[tuple[Label, int], dict[str, list[list[bindings.Value]]]] = {}
         self._columns: dict[tuple[Label, int], set[bindings.Value]] = {}
@@ -166,14 +167,6 @@ class _Presence:
             frozen = self._codec.tables[label.table].rows
             self._rows[label.table] = [[*row.inputs, row.output] for row in frozen if not row.subsumed]
         return self._rows[label.table]
-
-    def changed(self, label: Label) -> set[bindings.Value]:
-        """The classes of the rows that have come since this was last asked."""
-        if label not in self._changed:
-            rows, place = set(map(tuple, self.rows(label))), 0 if label.table == "known" else -1
-            self._changed[label] = {row[place] for row in rows - self._seen.get(label, set())}
-            self._seen[label] = rows
-        return self._changed[label]
 
     def by_class(self, label: Label) -> dict[bindings.Value, list[list[bindings.Value]]]:
         if label not in self._classes:

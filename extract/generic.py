@@ -2,14 +2,25 @@
 
 import math
 
-from eqsat.extract.target import Price, Target, Usage
+from eqsat.extract.target import Price, Target, Unpriced, Usage
 from eqsat.ir import Form, Type, ops
+from eqsat.ir.kind import Rearrangement
 
 UNKNOWN_EXTENT = 16
 _OP_WEIGHT = 2**-12  # far below one element, and exact in binary
 _NUDGE = 2**-4  # of an op: gives a tie to the plainer one, such as vector.insert or a load without a mask
 _WRITES_NOTHING = frozenset({"tensor.empty", "tensor.cast", "tosa.reshape", "vector.shape_cast", "tensor.reshape"})
 _CONSTANTS = frozenset({"tosa.const", "tosa.const_shape", "arith.constant", "ub.poison"})
+# Unless `usage` says otherwise, each of these is one op that writes its results.
+PRICED = (
+    *(Rearrangement, ops.Source, ops.Structure, ops.AssumeMultiple),
+    *(ops.Shuffle, ops.Positioned, ops.ToElements, ops.Deinterleave),
+    *(ops.Elementwise, ops.ShiftedProduct, ops.Choose, ops.Extended, ops.Reduction, ops.Dot, ops.Matmul),
+    *(ops.ToBlockScaled, ops.FromBlockScaled, ops.Bitcast),
+    *(ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
+    *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.SplitPair, ops.TakeAlong),
+    *(ops.AddPointer, ops.PointerLoad, ops.PointerWrite, ops.CompareAndSwap),
+)
 
 
 def elements(type: Type) -> int:
@@ -20,6 +31,8 @@ class Generic(Target):
     name = "generic"
 
     def usage(self, form: Form) -> Usage:
+        if not isinstance(form.kind, PRICED):
+            raise Unpriced(f"the generic target has no price for {form.kind.name}; see extract/generic.py")
         match form.kind:
             case ops.Constant() | ops.Dense() | ops.Poison() | ops.Hint():
                 return {}

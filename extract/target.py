@@ -11,6 +11,10 @@ from eqsat.ir.trips import runs
 type Usage = Mapping[str, float]
 
 
+class Unpriced(LookupError):
+    """A target does not say what an op or a step costs. That is a fault of eqsat, and not of its input."""
+
+
 class Price(NamedTuple):
     """A block costs the sum of its ops' `serial` parts, plus the total load of its busiest unit."""
 

@@ -2,6 +2,7 @@
 
 import math
 
+from eqsat.extract.target import Unpriced
 from eqsat.extract.tpu import demand, moves
 from eqsat.extract.tpu.casts import narrowed, widened
 from eqsat.extract.tpu.chips import Chip
@@ -12,9 +13,17 @@ from eqsat.extract.tpu.relayouts import in_native, relaid, retiled
 from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, bits, ceiling
 from eqsat.ir import Shape, Type
 from eqsat.ir.elements import family
+from eqsat.ir.operations import OPERATIONS
 
-# Any other operation is one "alu" step.
+_ONE_INSTRUCTION = (
+    "negf absf ceil floor round roundeven trunc reciprocal negi negi_saturating absi not ctlz cttz ctpop "
+    "clamp addf mulf subf divf maxnumf minnumf copysign addi andi ori xori subi shli shrsi shrui "
+    "shrsi_round mulsi_high mului_high carry mul_shift ceildivsi ceildivui floordivsi fma select nonzero"
+)
+# The step of each operation but the casts.
 _STEP_OF = {
+    **dict.fromkeys(_ONE_INSTRUCTION.split(), "alu"),
+    **{name: "alu" for name in OPERATIONS if name.startswith("cmp")},
     **{name: name for name in ("exp", "exp2", "tanh", "log", "rsqrt", "sqrt", "sigmoid", "muli")},
     **dict.fromkeys(("log2", "log1p", "expm1", "erf", "powf"), "log"),
     **dict.fromkeys(("sin", "cos", "atan2", "remf"), "sin"),
@@ -25,6 +34,12 @@ _STEP_OF = {
 _BITWISE = ("andi", "ori", "xori")
 _EXACT = ("maximumf", "minimumf", "select")  # nothing is rounded, so the compiler need not pack and unpack the result
 _NATIVE_BF16 = ("addf", "subf", "mulf", "maximumf", "minimumf", "negf", "absf", "cmpf", "exp", "tanh")
+
+
+def step_of(operation: str) -> str:
+    if operation not in _STEP_OF:
+        raise Unpriced(f"the TPU model has no step for {operation}; see extract/tpu/arithmetic.py")
+    return _STEP_OF[operation]
 
 
 def _joined(operands: tuple[Held, ...]) -> Layout:
@@ -43,7 +58,7 @@ def _applied(first: Held, rest: tuple[Held, ...], name: str) -> Held:
     layout = _joined(operands)
     period = tuple(map(max, *(each.period for each in operands))) if rest else first.period
     sources = tuple([relaid(each, layout) for each in operands])
-    return Held(first.shape, first.width, layout, period, "alu", sources).each(_STEP_OF.get(name, "alu"))
+    return Held(first.shape, first.width, layout, period, "alu", sources).each(step_of(name))
 
 
 def elementwise(name: str, operands: list[Held], result: Type, chip: Chip, to_native: bool) -> Held:
@@ -95,7 +110,7 @@ def reduction(x: Held, name: str, axes: Shape) -> Held:
     )
     is_padded = (has_rows and x.shape[-2] % SUBLANES) or (has_lanes and x.shape[-1] % LANES)
     return result.taking(
-        (_STEP_OF.get(name, "alu"), max(x.vregs - result.vregs, 0)),
+        (step_of(name), max(x.vregs - result.vregs, 0)),
         ("blend", result.vregs if is_padded else 0),
         ("reduce_lanes", result.vregs * has_lanes),
         ("reduce_rows", result.vregs * has_rows),

@@ -1,5 +1,6 @@
 """Follows the compiler from a block's ops to values in vregs, with what it fuses on the way."""
 
+from eqsat.extract.target import Unpriced
 from eqsat.extract.tpu import accesses, arithmetic, casts, layouts, moves
 from eqsat.extract.tpu.accesses import Buffer
 from eqsat.extract.tpu.chips import Chip
@@ -9,6 +10,23 @@ from eqsat.extract.tpu.relayouts import in_native, plain, relaid
 from eqsat.extract.tpu.tiles import LANES, SUBLANES, bits, extents
 from eqsat.ir import Op, Shape, Type, Value, ops
 from eqsat.ir.operations import name_of, properties
+
+# `Lowering` follows these through the compiler, at the types that Mosaic has.
+_FOLLOWED = (
+    *(ops.Source, ops.Elementwise, ops.Reduction, ops.Dot, ops.Matmul, ops.Bitcast),
+    *(ops.Splat, ops.Broadcast, ops.Tile, ops.ShapeCast, ops.Transpose, ops.Roll, ops.SplitLanes, ops.JoinLanes),
+    *(ops.Slice, ops.SliceAway, ops.Extract, ops.Concatenation),
+    *(ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
+)
+# These take one step for each vreg.
+_BY_VREG = (
+    *(ops.Structure, ops.Identity, ops.AssumeMultiple, ops.Reverse, ops.Pad, ops.InsertSlice),
+    *(ops.Shuffle, ops.Insert, ops.FromElements, ops.ToElements, ops.Interleave, ops.Deinterleave),
+    *(ops.ShiftedProduct, ops.Choose, ops.Extended, ops.ToBlockScaled, ops.FromBlockScaled),
+    *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.JoinPair, ops.SplitPair),
+    *(ops.TakeAlong, ops.AddPointer, ops.PointerLoad, ops.PointerWrite, ops.CompareAndSwap),
+)
+PRICED = _FOLLOWED + _BY_VREG
 
 
 def is_held(type: Type) -> bool:
@@ -59,6 +77,8 @@ class Lowering:
 
     def lower(self, op: Op) -> tuple[Held | None, bool]:
         """What the op makes, and whether that is needed even if no op reads it."""
+        if not isinstance(op.kind, PRICED):
+            raise Unpriced(f"the TPU model has no price for {op.kind.name}; see extract/tpu/lowering.py")
         if isinstance(op.kind, ops.ViewReshape | ops.ViewBitcast | ops.ViewSlice):
             self.buffers[op.results[0]] = accesses.view_of(self.buffer(op.operands[0]), op.results[0].type)
         if op.kind.memory == "write":
@@ -156,7 +176,7 @@ class Lowering:
         return None
 
     def _other(self, op: Op) -> Held:
-        """An op that we know nothing of takes native layouts, and a step for each vreg."""
+        """An op that we do not follow takes native layouts, and a step for each vreg."""
         sources = tuple([in_native(self.plain(value)) for value in op.operands if is_held(value.type)])
         results = [value for value in op.results if is_held(value.type)]
         made = Held((1, 1), 32, native(32), (1, 1), "", sources, all_of_it)

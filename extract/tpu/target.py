@@ -9,6 +9,7 @@ from eqsat.extract.tpu import constants
 from eqsat.extract.tpu.blocks import Survey, Work, alone, survey
 from eqsat.extract.tpu.chips import UNITS, Chip
 from eqsat.extract.tpu.legality import is_legal, kinship
+from eqsat.extract.tpu.steps import uses
 from eqsat.extract.tpu.timing import bundles, prologue, unhidden
 from eqsat.ir import Block, Form, Op, ops
 from eqsat.ir.trips import runs
@@ -93,20 +94,13 @@ class Tpu(Target):
         return _steps_of(form, self.chip, self.fuses_reshapes)
 
     @functools.cached_property
-    def _uses(self) -> dict[str, dict[str, float]]:
-        uses: dict[str, dict[str, float]] = {}
-        for (step, unit), amounts in constants.USES.items():
-            uses.setdefault(step, {})[unit] = amounts[constants.CHIPS.index(self.chip.name)]
-        return uses
-
-    @functools.cached_property
     def _timing(self) -> dict[str, float]:
         return {name: amounts[constants.CHIPS.index(self.chip.name)] for name, amounts in constants.TIMING.items()}
 
     def _usage_of(self, steps: Mapping[str, float]) -> Usage:
         usage: dict[str, float] = {}
         for step, count in steps.items():
-            for unit, amount in self._uses.get(step, {"valu": 1.0}).items():
+            for unit, amount in uses(step, self.chip.name).items():
                 if amount:
                     usage[unit] = usage.get(unit, 0) + count * amount
         return usage

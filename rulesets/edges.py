@@ -7,7 +7,7 @@ from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import Value, broadcast, gather, pad, plus, reverse, shape_cast, slice_, transpose
 from eqsat.rulesets.shapes import beyond, inverse, minus, repeated, shared_sizes
 
-edges = RuleSet("edges", dialects=["tosa"])
+edges = RuleSet("edges", dialects=["tosa", "stablehlo"])
 
 
 @edges.rule

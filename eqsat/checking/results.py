@@ -134,7 +134,7 @@ class _FunctionCheck:
         repeats = max(_LANES_WANTED // (1 + size + _LANES_PER_VALUE * len(values)), 1)
         agreed, obstacle = 0, ""
         for turn, mood in enumerate(_MOODS * repeats):
-            if mood == "poison" and "tpu" in self.before.dialects:  # Mosaic has none
+            if mood == "poison" and self.before.dialects & {"tpu", "stablehlo"}:  # they have none
                 continue
             premises = [*self.premises, _POSITIVE] if self.premises and turn % 2 else self.premises
             program_id = turn % 3, 0, turn // 4 % 2

@@ -59,6 +59,9 @@ class Machine:
             case ops.If():
                 branch = op.regions[0 if lanes[0].as_index() else 1]
                 return self.run(branch[0], []) if branch else []
+            case ops.Case():
+                number = lanes[0].as_index()
+                return self.run(op.blocks[number if number in range(len(op.blocks)) else -1], [])
             case ops.While():
                 return self.repeat(op, operands)
             case ops.Access() as kind:
@@ -102,6 +105,7 @@ class Machine:
         before, after = op.blocks
         while True:
             condition, *passed = self.run(before, carried)
+            passed = carried if isinstance(op.kind, ops.WhileTrue) else passed
             if not cast(Lanes, condition).as_index():
                 return passed
             carried = self.run(after, passed)

@@ -4,9 +4,10 @@ An operation is a string: a name from this table, then any modifiers, as in "add
 operation match the whole string, so they never drop or invent a modifier by accident.
 """
 
+import math
 from typing import NamedTuple
 
-from eqsat.ir.elements import family, width
+from eqsat.ir.elements import bits_of, family, width
 
 FLOAT_PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
@@ -17,7 +18,7 @@ INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt
 
 class Operation(NamedTuple):
     arity: int
-    takes: str  # the operands' element family, or "any"
+    takes: str  # the operands' element family, or one of _SEVERAL
     gives: str = "same"  # "same", "i1", or for a cast the result's family
     resizes: str = "any"  # whether a cast makes its element "wider", "narrower", "equal" or "any"
     commutative: bool = False
@@ -54,7 +55,22 @@ OPERATIONS = {
     **_each("fptosi fptoui round_to_integer", Operation(1, "float", "integer")),  # the last one saturates
     "nonzero": Operation(1, "integer", "i1"),
     "bitcast": Operation(1, "any", "any", "equal"),
+    # StableHLO's own. The element type says whether they are signed, and none traps or gives poison.
+    **_each("hlo_add hlo_multiply hlo_and hlo_or hlo_xor", Operation(2, "unsigned", commutative=True)),
+    **_each("hlo_subtract hlo_maximum hlo_minimum", Operation(2, "unsigned")),
+    **_each("hlo_negate hlo_not hlo_popcnt hlo_count_leading_zeros", Operation(1, "unsigned")),
+    **_each("hlo_divide hlo_remainder", Operation(2, "whole")),
+    **_each("hlo_shift_left hlo_shift_right_arithmetic hlo_shift_right_logical", Operation(2, "whole")),
+    **_each("hlo_cbrt hlo_tan hlo_acos hlo_asin hlo_atan hlo_erfc", Operation(1, "float")),
+    **_each("hlo_cosh hlo_sinh hlo_acosh hlo_asinh hlo_atanh", Operation(1, "float")),
+    **{f"hlo_compare_{order}": Operation(2, "number", "i1") for order in ("eq", "ne", "lt", "le", "gt", "ge")},
+    "hlo_is_finite": Operation(1, "float", "i1"),
+    "hlo_sign": Operation(1, "any"),
+    "hlo_clamp": Operation(3, "number"),
+    "hlo_convert": Operation(1, "number", "number"),
+    "hlo_bitcast": Operation(1, "number", "number", "equal"),
 }
+_SEVERAL = {"any": ("float", "integer"), "whole": ("integer", "unsigned"), "number": ("float", "integer", "unsigned")}
 
 # The modifiers of integer operations, which do nothing but make some results poison.
 POISON_FLAGS = {
@@ -108,4 +124,12 @@ def accepts(operation: str, operands: tuple[str, ...], result: str) -> bool:
 
 
 def _belongs(element: str, wanted: str) -> bool:
-    return family(element) in (("float", "integer") if wanted == "any" else (wanted,))
+    return family(element) in _SEVERAL.get(wanted, (wanted,))
+
+
+def neutral_bits(operation: str, element: str) -> int:
+    """Of the element that `Reduce` starts from. For a sum of floats, that is +0.0."""
+    top = 2 ** (width(element) - 1)
+    numbers = {"mulf": 1, "maximumf": -math.inf, "minimumf": math.inf, "muli": 1, "andi": -1}
+    numbers |= {"maxnumf": math.nan, "minnumf": math.nan, "maxsi": -top, "minsi": top - 1, "minui": -1}
+    return bits_of(numbers.get(name_of(operation), 0), element)

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from eqsat.ir import hlo_scalars
 from eqsat.ir.elements import ELEMENTS, Array, family, from_bits, to_bits, width
 from eqsat.ir.errors import Undefined
 from eqsat.ir.lanes import Lanes, moved
@@ -123,6 +124,7 @@ _FLOAT: dict[str, Function] = {
     "minnumf": _ignoring_nan(_minimum),
     "extf": np.asarray,
     "truncf": np.asarray,
+    **hlo_scalars.ON_FLOATS,
 }
 
 
@@ -190,6 +192,9 @@ def apply(operation: str, operands: list[Lanes], source: str, element: str) -> L
     poison = reduce(operator.or_, (operand.poison for operand in operands))
     if name == "bitcast":
         return Lanes.of(from_bits(to_bits(arrays[0], source), element), poison)
+    if name.startswith("hlo_") and not (name in _FLOAT and family(source) == "float"):
+        with np.errstate(all="ignore"):
+            return Lanes.of(hlo_scalars.evaluate(name, arrays, source, element, _on_data), poison)
     if properties(name).may_trap and trapping_lanes(name, operands, source).any():
         raise Undefined(f"{name} divides by zero or overflows")
     with np.errstate(all="ignore"):
@@ -197,6 +202,10 @@ def apply(operation: str, operands: list[Lanes], source: str, element: str) -> L
     if "nneg" in modifiers:
         poison = poison | (_integers(arrays[0], source, True, np.int64) < 0).reshape(poison.shape)
     return Lanes.of(result.data, result.poison | poison)
+
+
+def _on_data(operation: str, arrays: list[Array], source: str, element: str) -> Array:
+    return (_on_floats if family(source) == "float" else _on_integers)(operation, [], arrays, source, element).data
 
 
 def trapping_lanes(name: str, operands: list[Lanes], element: str) -> Array:

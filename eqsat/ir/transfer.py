@@ -18,7 +18,7 @@ from eqsat.ir.types import Type
 _MOVES = (
     *(ops.Identity, ops.Splat, ops.Broadcast, ops.Tile, ops.ShapeCast, ops.Transpose, ops.Slice, ops.SliceAway),
     *(ops.Reverse, ops.Roll, ops.Pad, ops.InsertSlice, ops.Concatenation, ops.Shuffle, ops.Interleave),
-    ops.FromElements,
+    *(ops.FromElements, ops.BroadcastInDim, ops.StridedSlice, ops.ReverseAxes, ops.PadBetween),
 )
 _PICKS = ("maxsi", "minsi", "maxui", "minui", "maximumf", "minimumf", "select")
 
@@ -36,7 +36,7 @@ def transfer(kind: Kind, operands: tuple[Bounds | None, ...], source: Type | Non
     if isinstance(kind, ops.Dense):
         return _portable(_of_array(kind.array, element), element)
     if isinstance(kind, ops.Iota):
-        return _portable(integers(element, 0, result.shape[kind.axis] - 1), element)
+        return None if element in IEEE else _portable(integers(element, 0, result.shape[kind.axis] - 1), element)
     if None in operands[: kind.arity] and not isinstance(kind, ops.Choose):
         return None
     if isinstance(kind, ops.Reduction):
@@ -99,7 +99,7 @@ def _of_elementwise(operation: str, given: tuple[Bounds | None, ...], source: st
         if condition and condition.least == condition.most:
             return chosen if condition.least else other
         return _joined((chosen, other))
-    if not _is_tracked(source):
+    if not _is_tracked(source) or name.startswith("hlo_"):
         return None
     operands = tuple([each or anything(source) for each in given])
     if name in ("sitofp", "uitofp"):

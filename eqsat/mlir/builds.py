@@ -1,9 +1,11 @@
-"""The two MLIR builds: jaxlib's reads Mosaic and Triton, IREE's reads everything else."""
+"""The two MLIR builds: jaxlib's reads Mosaic, Triton and StableHLO, IREE's reads everything else."""
 
 import contextlib
+import importlib.util
 import itertools
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from eqsat.ir import EqsatError
@@ -12,6 +14,8 @@ from eqsat.mlir.scanning import Style, place, scan, without_raw_bytes
 
 _TRAILING_LOCATION = re.compile(r"^(?!#)(.*) loc\(.*\)\s*?$", re.MULTILINE)
 _NEWER_SPELLING = re.compile(r"\btosa\.\w+\b[^\n{]*\s\w+(\(dense|<\w+>|\(\[|\(\d)|strided_slice[^\n{]*\soffsets = ")
+_ONLY_IN_IREE = ("tosa", "linalg", "affine", "util", "flow", "hal", "check", "ml_program", "iree_linalg_ext")
+_OP_NAME = re.compile(r'(?m)(?:= |^\s*)"?([a-z_]+)\.[a-z]')
 _RENAMED = {"operand_segment_sizes": "operandSegmentSizes", "result_segment_sizes": "resultSegmentSizes"}
 
 
@@ -67,7 +71,8 @@ def reparse(text: str, in_jaxlib: bool) -> Parsed:
 
 def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Parsed:
     style, properties, has_raw_bytes = scan(text, filename)
-    ir, context = new_context(in_jaxlib or style.needs_jaxlib, filename)
+    in_jaxlib |= style.needs_jaxlib or (style.has_hlo and jaxlib_reads(_OP_NAME.findall(text)))
+    ir, context = new_context(in_jaxlib, filename, style.has_hlo)
     readable = triton_text.for_jaxlib(text) if style.needs_jaxlib else text
     # An error that quotes bytes which are not UTF-8 aborts the process, so errors are sought in a text without them.
     quotable = without_raw_bytes(readable) if has_raw_bytes else readable
@@ -105,9 +110,16 @@ def _veiled(ir: Any, context: Any, properties: dict[tuple[str, str], int], text:
     return frozenset(veiled)
 
 
-def new_context(in_jaxlib: bool, filename: str) -> tuple[Any, Any]:
+def jaxlib_reads(dialects: Iterable[str]) -> bool:
+    """Whether StableHLO among these dialects goes to jaxlib. IREE has it too, in an older version."""
+    return set(dialects).isdisjoint(_ONLY_IN_IREE) and importlib.util.find_spec("jaxlib") is not None
+
+
+def new_context(in_jaxlib: bool, filename: str, has_hlo: bool = False) -> tuple[Any, Any]:
     """A build's `ir` module, and a context of it."""
     ir, context = _jaxlib(filename) if in_jaxlib else _iree()
+    if in_jaxlib and has_hlo:
+        _add_hlo(context)
     context.allow_unregistered_dialects = True
     context.enable_multithreading(False)
     return ir, context
@@ -136,6 +148,14 @@ def _jaxlib(filename: str) -> tuple[Any, Any]:
     tpu.register_dialect(context)
     triton.register_dialect(context)
     return ir, context
+
+
+def _add_hlo(context: Any) -> None:
+    from jaxlib.mlir._mlir_libs import _chlo, _mlirHlo, _sdy, _stablehlo
+
+    for dialect in (_stablehlo, _chlo, _sdy):
+        dialect.register_dialect(context)
+    _mlirHlo.register_mhlo_dialect(context)
 
 
 def _complaint(fault: Any, text: str, filename: str, style: Style) -> str:

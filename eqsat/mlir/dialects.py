@@ -7,6 +7,7 @@ from eqsat.ir import Form, Program
 from eqsat.mlir import conformance
 from eqsat.mlir.arith import ARITH, MATH, UB
 from eqsat.mlir.dialect import Reader, Recipe
+from eqsat.mlir.stablehlo import CHLO, STABLEHLO
 from eqsat.mlir.structure import STRUCTURE
 from eqsat.mlir.tensor import TENSOR
 from eqsat.mlir.tosa import TOSA
@@ -19,6 +20,8 @@ DIALECTS = {
     "tpu": TPU,
     "tt": TRITON,
     "tosa": TOSA,
+    "stablehlo": STABLEHLO,
+    "chlo": CHLO,
     "arith": ARITH,
     "vector": VECTOR,
     "math": MATH,
@@ -41,6 +44,8 @@ def usable_dialects(used: Iterable[str]) -> frozenset[str]:
         return names | _MOSAIC
     if "tt" in names:
         return _TRITON
+    if names & {"stablehlo", "chlo"} and not names & {"tosa", "vector"}:  # of arith, XLA takes only the constants
+        return frozenset({"stablehlo", "func"}) | (names & {"chlo"})
     return names.union(*(_BRINGS.get(name, ()) for name in names))
 
 

@@ -187,7 +187,10 @@ class _Reader:
 def _is_harmless(kind: Kind) -> bool:
     """Whether an op inside a pure op's body leaves memory alone."""
     if isinstance(kind, ops.Effect):
-        return purity.is_terminator(kind.op_name) or kind.op_name.startswith(("arith.", "math.", "linalg.index"))
+        name = kind.op_name
+        if name.startswith(("stablehlo.", "chlo.")) and purity.is_pure(name, ()):
+            return True
+        return purity.is_terminator(name) or name.startswith(("arith.", "math.", "linalg.index"))
     return kind.memory == "none"
 
 

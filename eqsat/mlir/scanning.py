@@ -15,8 +15,9 @@ _BLOB = r'"0x[0-9A-Fa-f]{64}'
 _GAP = r"(?:\s|//[^\n]*)*+"
 # Strings and comments are matched whole, so that nothing inside them is taken for syntax.
 _SYNTAX = re.compile(
-    rf'(?=["/tl{{}}\[\]()])(?:(?P<blob>{_BLOB})|(?P<string>{_STRING})|//[^\n]*'
-    r"|(?P<jax>(?<![\w%@.$^-])(?:tpu|tt)\.\w)|(?P<location>\bloc(?=\())|(?P<open>[{\[(])|(?P<close>[}\])]))"
+    rf'(?=["/tlsc{{}}\[\]()])(?:(?P<blob>{_BLOB})|(?P<string>{_STRING})|//[^\n]*'
+    r"|(?P<jax>(?<![\w%@.$^-])(?:tpu|tt)\.\w)|(?P<hlo>(?<![\w%@.$^-])(?:stablehlo|chlo|sdy)\.\w)"
+    r"|(?P<location>\bloc(?=\())|(?P<open>[{\[(])|(?P<close>[}\])]))"
 )
 _DEFINITION = re.compile(r"%[\w.$:-]+ = ")
 _OPERANDS = re.compile(rf"{_GAP}\((?:[\s\w%#,.$-]|//[^\n]*)*+\)")
@@ -36,6 +37,7 @@ class Style(NamedTuple):
     needs_jaxlib: bool
     generic: bool
     has_locations: bool
+    has_hlo: bool = False
 
 
 class Scan(NamedTuple):
@@ -63,7 +65,7 @@ def scan(text: str, filename: str) -> Scan:
     definitions = _DEFINITION.finditer(text) if text.count(" = ") > MAX_OPS else ()
     if excess := next(itertools.islice(definitions, MAX_OPS, None), None):
         raise refusal(excess.start(), f"more than {MAX_OPS:,} ops with results")
-    needs_jaxlib = generic = has_locations = has_raw_bytes = False
+    needs_jaxlib = generic = has_hlo = has_locations = has_raw_bytes = False
     properties: dict[tuple[str, str], int] = {}
     brackets: list[str] = []
     position = 0
@@ -82,6 +84,7 @@ def scan(text: str, filename: str) -> Scan:
                 name = name_at(token.start(), token[0])
                 generic |= name in ("func.func", "tt.func", "builtin.module")
                 needs_jaxlib |= name.startswith(("tpu.", "tt."))
+                has_hlo |= name.startswith(("stablehlo.", "chlo.", "sdy."))
                 if start := _PROPERTIES.match(text, operands.end()):
                     for key in _keys(text, start.end()):
                         properties.setdefault((name, name_at(key.start(1), key[1])), key.start(1))
@@ -91,8 +94,9 @@ def scan(text: str, filename: str) -> Scan:
                     name_at(token.start(), token[0])
         else:
             needs_jaxlib |= group == "jax"
+            has_hlo |= group == "hlo"
             has_locations |= group == "location"
-    return Scan(Style(needs_jaxlib, generic, has_locations), properties, has_raw_bytes)
+    return Scan(Style(needs_jaxlib, generic, has_locations, has_hlo), properties, has_raw_bytes)
 
 
 def without_raw_bytes(text: str) -> str:

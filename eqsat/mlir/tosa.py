@@ -289,7 +289,7 @@ def _spell_along_axes(form: Form) -> Recipe | None:
             return one_op("tosa.transpose", form, perms=array(permutation, "i32"))
         case ops.Slice(starts, sizes):
             return with_shapes("tosa.slice", form, starts, sizes)
-        case ops.Pad(before, after):
+        case ops.Pad(before, after) if form.operands[1].rank:
             return with_shapes("tosa.pad", form, sum(zip(before, after, strict=True), ()))
         case ops.Reverse(axis):
             return one_op("tosa.reverse", form, axis=f"{axis} : i32")

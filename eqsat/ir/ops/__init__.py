@@ -3,7 +3,9 @@
 from eqsat.ir.ops import lifting as lifting
 from eqsat.ir.ops.boxes import *  # noqa: F403
 from eqsat.ir.ops.compute import *  # noqa: F403
+from eqsat.ir.ops.convolution import *  # noqa: F403
 from eqsat.ir.ops.extended import *  # noqa: F403
+from eqsat.ir.ops.hlo import *  # noqa: F403
 from eqsat.ir.ops.layout import *  # noqa: F403
 from eqsat.ir.ops.memory import *  # noqa: F403
 from eqsat.ir.ops.packing import *  # noqa: F403

@@ -86,7 +86,7 @@ class Pad(Rearrangement):
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         source, filler = map(shaped, operands)
-        require(filler == source.with_shape((1,)), "the filler is one element")
+        require(filler in (source.with_shape((1,)), source.with_shape(())), "the filler is one element")
         require(len(self.before) == len(self.after) == source.rank, "there are two amounts for each axis")
         axes = list(zip(source.shape, self.before, self.after, strict=True))
         require(all(min(axis) >= 0 or axis[1:] == (0, 0) for axis in axes), "a padded extent is known")
@@ -102,7 +102,7 @@ class Pad(Rearrangement):
         choices, result = site.choices, site.result(("tensor",), least_rank=1)
         inner = tuple([n if n < 2 or choices.chance(0.5) else choices.between(1, n) for n in result.shape])
         source = site.operand(0, Want("tensor", site.want.element, inner))
-        site.operand(1, source.with_shape((1,)))
+        site.operand(1, source.with_shape(choices.pick(((1,), (1,), ()))))
         spare = [n - m if source.shape == inner else 0 for n, m in zip(result.shape, source.shape, strict=False)]
         before = site.attribute("before", tuple([choices.between(0, room) for room in spare]))
         site.attribute("after", tuple([max(room - count, 0) for room, count in zip(spare, before, strict=True)]))

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from eqsat.ir.elements import Array, bits_of, family, from_bits, width
+from eqsat.ir.elements import Array, bits_of, family, from_bits
 from eqsat.ir.errors import require
 from eqsat.ir.kind import Form, Kind
 from eqsat.ir.lanes import Lanes, moved
-from eqsat.ir.operations import REDUCTIONS, accepts, modifiers_of, name_of
+from eqsat.ir.operations import REDUCTIONS, accepts, modifiers_of, name_of, neutral_bits
 from eqsat.ir.scalars import apply
 from eqsat.ir.signatures import signatures, with_modifiers
 from eqsat.ir.sites import Site, Want
@@ -50,8 +50,9 @@ class Reduction(Kind, abstract=True):
 
     @classmethod
     def propose(cls, site: Site) -> None:
-        choices, keeps = site.choices, not issubclass(cls, ReduceAway | ReduceInto)
-        result = site.result(("tensor", "vector") if keeps else ("vector", "scalar", "tensor"), least_rank=keeps)
+        choices, keeps = site.choices, not issubclass(cls, ReduceAway | ReduceInto | ReduceWith)
+        containers = ("tensor", "vector") if keeps else ("vector", "scalar", "tensor")
+        result = site.result(("tensor",) if cls is ReduceWith else containers, least_rank=keeps)
         shape, axes = list(result.shape), list[int]()
         for _ in range(choices.pick((1, 1, 1, 2))):
             ones = [axis for axis, extent in enumerate(result.shape) if extent == 1 or site.want.shape is None]
@@ -73,6 +74,8 @@ class Reduction(Kind, abstract=True):
         if cls is ReduceInto:
             kept = tuple([extent for axis, extent in enumerate(source.shape) if axis not in axes])
             site.operand(1, source.with_shape(kept) if kept else Type("scalar", source.element))
+        elif cls is ReduceWith:
+            site.operand(1, source.with_shape(()))
 
 
 class Reduce(Reduction):
@@ -102,8 +105,21 @@ class ReduceInto(Reduction):
         return (accumulator,)
 
 
+class ReduceWith(Reduction):
+    """Reduces `axes` of a tensor and drops them, starting from the second operand, which has rank 0."""
+
+    arity = 2
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        source, start = operands
+        require(source.container == "tensor" and start == source.with_shape(()), "it starts from one element")
+        return (source.with_shape(self.without_axes(source).shape),)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        kept = [extent for axis, extent in enumerate(operands[0].data.shape) if axis not in self.axes]
+        return super().run(form, [operands[0], moved(lambda start: np.broadcast_to(start, kept), operands[1])])
+
+
 def _neutral(operation: str, element: str) -> Array:
-    top = 2 ** (width(element) - 1)
-    numbers = {"addf": -0.0, "mulf": 1, "maximumf": -math.inf, "minimumf": math.inf, "muli": 1, "andi": -1}
-    numbers |= {"maxnumf": math.nan, "minnumf": math.nan, "maxsi": -top, "minsi": top - 1, "minui": -1}
-    return from_bits(np.int64(bits_of(numbers.get(name_of(operation), 0), element)), element)
+    bits = bits_of(-0.0, element) if name_of(operation) == "addf" else neutral_bits(operation, element)
+    return from_bits(np.int64(bits), element)

@@ -6,6 +6,7 @@ from eqsat.ir.elements import ELEMENTS, Array, family, from_bits, special_bits, 
 from eqsat.ir.errors import require
 from eqsat.ir.kind import Form, Kind
 from eqsat.ir.lanes import Lanes
+from eqsat.ir.scalars import round_to
 from eqsat.ir.sites import (
     Site,
     some_axis,
@@ -86,8 +87,11 @@ class Iota(Source):
     axis: int
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        require(0 <= self.axis < len(self.shape) and family(self.element) == "integer", "iota counts along an axis")
+        counts = ("integer", "unsigned", "float") if self.container == "tensor" else ("integer",)
+        require(0 <= self.axis < len(self.shape) and family(self.element) in counts, "iota counts along an axis")
         return super().infer(operands)
 
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
-        return [Lanes.of(from_bits(np.indices(self.shape)[self.axis], self.element))]
+        positions = np.indices(self.shape, sparse=True)[self.axis]
+        counted = (round_to if family(self.element) == "float" else from_bits)(positions, self.element)
+        return [Lanes.of(np.broadcast_to(counted, self.shape))]

@@ -60,19 +60,21 @@ def keep(text: str, parsed: Parsed) -> None:
     _KEPT[:] = [(text, parsed)]
 
 
-def reparse(text: str, in_jaxlib: bool) -> Parsed:
-    """A module that no one else holds."""
+def reparse(text: str, dialects: frozenset[str]) -> Parsed:
+    """A module that no one else holds, in a build that can write these dialects."""
+    in_jaxlib = bool(dialects & {"tpu", "tt"})
     with contextlib.suppress(IndexError):
         kept, parsed = _KEPT.pop()
         if kept is text and parsed.style.needs_jaxlib >= in_jaxlib:
             return parsed
-    return parse(text, in_jaxlib=in_jaxlib)
+    return parse(text, in_jaxlib=in_jaxlib, for_hlo="stablehlo" in dialects)
 
 
-def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False) -> Parsed:
+def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False, for_hlo: bool = False) -> Parsed:
     style, properties, has_raw_bytes = scan(text, filename)
-    in_jaxlib |= style.needs_jaxlib or (style.has_hlo and jaxlib_reads(_OP_NAME.findall(text)))
-    ir, context = new_context(in_jaxlib, filename, style.has_hlo)
+    for_hlo |= style.has_hlo
+    in_jaxlib |= style.needs_jaxlib or (for_hlo and jaxlib_reads(_OP_NAME.findall(text)))
+    ir, context = new_context(in_jaxlib, filename, for_hlo)
     readable = triton_text.for_jaxlib(text) if style.needs_jaxlib else text
     # An error that quotes bytes which are not UTF-8 aborts the process, so errors are sought in a text without them.
     quotable = without_raw_bytes(readable) if has_raw_bytes else readable
@@ -156,6 +158,7 @@ def _add_hlo(context: Any) -> None:
     for dialect in (_stablehlo, _chlo, _sdy):
         dialect.register_dialect(context)
     _mlirHlo.register_mhlo_dialect(context)
+    context.get_dialect_descriptor("chlo")
 
 
 def _complaint(fault: Any, text: str, filename: str, style: Style) -> str:

@@ -12,7 +12,7 @@ from eqsat.mlir.dialects import spelling
 
 @collector_paused()
 def write(program: Program) -> str:
-    parsed = builds.reparse(program.source or "", in_jaxlib=bool(program.dialects & {"tpu", "tt"}))
+    parsed = builds.reparse(program.source or "", program.dialects)
     with parsed.module.context, parsed.ir.Location.unknown():
         writer = _Writer(parsed, program)
         writer.block(program.body, parsed.module.body)

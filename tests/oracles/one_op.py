@@ -16,8 +16,9 @@ from eqsat.egraph.premises import Premise
 from eqsat.interpret import Lanes, Undefined
 from eqsat.ir import Op, Type, ops
 from eqsat.ir.elements import family, numbers_of, special_bits
+from eqsat.ir.hlo_scalars import ON_FLOATS
 from eqsat.ir.operations import OPERATIONS
-from eqsat.ir.signatures import signatures
+from eqsat.ir.signatures import COMMON_ELEMENTS, signatures
 from eqsat.ir.sites import Want
 
 # No specification fixes their last bits.
@@ -36,7 +37,8 @@ APPROXIMATE = {
     "powf",
     "atan2",
     "rsqrt",
-}
+} | set(ON_FLOATS) - {"hlo_sign"}
+SUMS = (ops.Dot, ops.DotGeneral, ops.Convolution, ops.Reduction)
 NOT_MINUS_ZERO = Premise("no operand is -0", lambda numbers, element: (numbers != 0) | ~np.signbit(numbers))
 
 
@@ -83,7 +85,7 @@ def elementwise(container, dialects, elements, keeps=lambda kind: ()):
     """Every operation at every signature among these elements. `keeps` gives the premises of a kind's inputs."""
     generator, samples = np.random.default_rng(0), []
     for arity in (1, 2, 3):
-        for name, taken, given in signatures(arity, None, None, None):
+        for name, taken, given in signatures(arity, None, None, None, (*COMMON_ELEMENTS, "ui8", "ui16", "ui32")):
             if not {taken, given} <= set(elements) or (name, taken) == ("clamp", "i1"):
                 continue
             bounds = [special_bits(taken)[at] for at in (0, 6 if family(taken) == "float" else 1)]
@@ -110,7 +112,7 @@ def others(kinds, dialects, elements, count, keeps=lambda kind: (), takes=lambda
             is_foreign = "vector" in dialects and any(type.container == "tensor" for type in types)
             if fits and takes(op) and not is_foreign and mlir.spelling(op.form, dialects):
                 # The order of a sum or a product is the back end's to choose.
-                adds_up = isinstance(op.kind, ops.Dot | ops.Reduction) and family(op.form.result.element) == "float"
+                adds_up = isinstance(op.kind, SUMS) and family(op.form.result.element) == "float"
                 found += _sample(instance.root, instance.arguments, generator, not adds_up, keeps)
             if len(found) == count:
                 break

@@ -42,6 +42,8 @@ class Generic(Target):
                 return {}
             case ops.ShapeCast() | ops.Identity() | ops.Control():
                 return {"ops": 1}
+            case ops.Retyping() | ops.Collapse() | ops.Expand() | ops.Empty():
+                return {"ops": 1}
             case ops.Opaque(name) if name in _WRITES_NOTHING:
                 return {"ops": 1}
             case ops.InsertSlice() if form.result.container == "vector":

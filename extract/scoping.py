@@ -289,6 +289,8 @@ def _shares(snapshot: Snapshot) -> list[float]:
 
 
 def _trapping(kind: Kind) -> str:
+    if isinstance(kind, ops.Partial):
+        return "tensor"  # rules make one of these from another
     return kind.operation if isinstance(kind, ops.Binary) and properties(kind.operation).may_trap else ""
 
 

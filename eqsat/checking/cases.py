@@ -11,7 +11,7 @@ from eqsat.checking.comparison import Standard
 from eqsat.checking.firing import Case
 from eqsat.checking.overlaps import Overlapping
 from eqsat.checking.running import Output, Runner, Setting
-from eqsat.checking.trees import function_of, only_wraps, walk
+from eqsat.checking.trees import function_of, is_alike, only_wraps, walk
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import Lanes, Undefined
 from eqsat.ir import IllTyped, Op, ops
@@ -83,7 +83,7 @@ class Trial:
                 self.functions += (function_of("after", case.instance.arguments, case.rhs),)
             except IllTyped as error:
                 self.complaint = f"the right side cannot be ordered: {error}"
-            if case.rhs.type != case.instance.root.type:
+            if not is_alike(case.rhs.type, case.instance.root.type):
                 self.complaint = f"the left side is {case.instance.root.type}, but the right is {case.rhs.type}"
             elif self._reshapes_gaps():
                 self.complaint = "the right side reshapes or bitcasts a buffer that has gaps"

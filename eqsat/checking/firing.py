@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from eqsat.checking.instances import Instance
-from eqsat.checking.trees import Tree, walk
+from eqsat.checking.trees import Tree, is_alike, walk
 from eqsat.egraph import schema
 from eqsat.egraph.graph import Graph
 from eqsat.egraph.rules import Rewrite, Rule
@@ -58,7 +58,7 @@ def _cases(
             except IllTyped as error:
                 types = ", ".join(str(operand.type) for operand in operands)
                 raise IllTyped(f"{node.kind} of ({types}): {error}") from None
-            if snapshot.types[eclass] not in (STATE, trees[eclass].type):
+            if snapshot.types[eclass] != STATE and not is_alike(snapshot.types[eclass], trees[eclass].type):
                 raise IllTyped(f"{node.kind} gives {trees[eclass].type}, but its term says {snapshot.types[eclass]}")
         return trees[eclass]
 

@@ -23,7 +23,7 @@ from eqsat.egraph.screening import conjuncts
 from eqsat.egraph.terms import State, Value
 from eqsat.ir import IllTyped, Kind, Shape, Type, ops
 from eqsat.ir.choices import Choices, Tape
-from eqsat.ir.elements import ELEMENTS, MXINT8
+from eqsat.ir.elements import ELEMENTS, MXINT8, from_bits
 from eqsat.ir.signatures import COMMON_ELEMENTS, favoured
 from eqsat.ir.sites import Want
 
@@ -222,7 +222,7 @@ class Grower:
     def varied(self, type: Type, choices: Choices) -> Type:
         if type.container == "tensor" and type.shape and self.pattern.rewrite.unknown_extents and choices.chance(0.3):
             at = choices.between(0, type.rank - 1)
-            return type.with_shape((*type.shape[:at], -choices.between(1, 3), *type.shape[at + 1 :]))
+            return type.with_shape((*type.shape[:at], -choices.between(2, 4), *type.shape[at + 1 :]))
         return self.laid_out(type, choices) if type.container == "memref" and type.shape else type
 
     def laid_out(self, buffer: Type, choices: Choices) -> Type:
@@ -249,6 +249,15 @@ class Grower:
 def _columns_of(kind: type[Kind]) -> tuple[int, list[str]]:
     """How many hold values, and the names of the rest."""
     return schema.value_columns(kind), [field.name for field in dataclasses.fields(kind)]
+
+
+def _links(link: Any) -> tuple[list[Expr], Value]:
+    """The items that a list's pattern names, and what follows them."""
+    items = []
+    while link.kind is schema.Link:
+        item, link = link.arguments
+        items.append(item)
+    return items, link
 
 
 class Site:
@@ -316,6 +325,32 @@ class Site:
             self.grower.bound[link.key] = trees[fixed:]
             return trees
         return trees + list(self.grower.bound[link.key])
+
+    def offer(self, slot: int, type: Type, numbers: Shape) -> None:
+        term: Any = self._operands[slot]
+        if term.kind is None and numbers:
+            array = from_bits(np.array(numbers), type.element).reshape(type.shape)
+            self.grower.bound.setdefault(term.key, Tree.of(ops.constant_of(array, type), ()))
+        elif term.kind is ops.Constant and term.arguments[-1].role == "variable":
+            self.grower.bound.setdefault(term.arguments[-1].key, numbers[0])
+
+    def offer_indices(self, numbers: list[int]) -> None:
+        trees = [Tree.of(ops.Constant("scalar", "index", (), number), ()) for number in numbers]
+        named, rest = _links(self._list)
+        for item, tree in zip(named, trees, strict=False):
+            self.grower.bound.setdefault(item.key, tree)
+        if rest.kind is None:
+            self.grower.bound.setdefault(rest.key, trees[len(named) :])
+
+    @property
+    def takes_more_operands(self) -> bool:
+        return cast(Value, self._list).kind is not schema.End
+
+    def listed_count(self, slot: int | None = None) -> int | None:
+        term: Any = None if slot is None else self._operands[slot]
+        if term is not None and not (term.kind and term.kind.variadic):
+            return None
+        return len(_links(self._list if term is None else term.arguments[term.kind.arity])[0])
 
     def fixed(self, name: str) -> Any:
         try:

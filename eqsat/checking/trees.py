@@ -53,6 +53,12 @@ class Tree:
         return self.results[0]._replace(container="tuple") if is_pair else TUPLE
 
 
+def is_alike(one: Type, other: Type) -> bool:
+    """A declared shape does not say which unknown extent it means."""
+    pairs = zip(one.shape, other.shape, strict=False)
+    return one == other or (str(one) == str(other) and all(a == b or ops.UNKNOWN in (a, b) for a, b in pairs))
+
+
 def walk(roots: Iterable[Tree]) -> list[Tree]:
     """Each tree once, after its operands."""
     found: dict[Tree, None] = {}
@@ -75,8 +81,8 @@ def only_wraps(new: Tree | None, old: Tree | None) -> bool:
         return new is old
     if isinstance(new.kind, _RESIZES) and new.type == new.operands[0].type:
         return only_wraps(new.operands[0], old)
-    is_alike = new.kind is not None and new.kind == old.kind and len(new.operands) == len(old.operands)
-    return is_alike and all(map(only_wraps, (new.state, *new.operands), (old.state, *old.operands)))
+    is_same = new.kind is not None and new.kind == old.kind and len(new.operands) == len(old.operands)
+    return is_same and all(map(only_wraps, (new.state, *new.operands), (old.state, *old.operands)))
 
 
 def arguments_of(roots: Iterable[Tree]) -> list[Tree]:

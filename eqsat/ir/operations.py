@@ -108,6 +108,8 @@ def accepts(operation: str, operands: tuple[str, ...], result: str) -> bool:
     source = operands[0]
     if name == "clamp" and family(source) == "unsigned":
         return result == source
+    if name == "bitcast" and "unsigned" in (family(source), family(result)):
+        return width(source) == width(result) and {family(source), family(result)} <= {"unsigned", "integer", "float"}
     if source == "f8E8M0FNU" and gives == "same":  # it has no sign and no zero, so no identity of floats holds
         return False
     if set(operands) != {source} or not _belongs(source, takes):

@@ -44,6 +44,19 @@ class Site(Protocol):
     def rest(self, want: Callable[[list[Type]], Want | Type], count: int) -> list[Type]:
         """Grows the further operands, `count` of them if the rule leaves that open. `want` sees those so far."""
 
+    def offer(self, slot: int, type: Type, numbers: Shape) -> None:
+        """Makes an operand the constant of these integers, if the rule leaves it open."""
+
+    def offer_indices(self, numbers: list[int]) -> None:
+        """The same for the further operands."""
+
+    @property
+    def takes_more_operands(self) -> bool:
+        """Whether the rule lets the op have any further operands."""
+
+    def listed_count(self, slot: int | None = None) -> int | None:
+        """How many further operands the rule names of this op, or of an operand. None if that takes none."""
+
     def fixed(self, name: str) -> Any:
         """An attribute's value if the rule has settled it by now, or else None."""
 

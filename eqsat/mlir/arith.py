@@ -86,6 +86,8 @@ def _spell_arith(form: Form) -> Recipe | None:
     match form.kind:
         case ops.Constant() | ops.Dense() as constant if family(constant.element) in ("float", "integer"):
             return lambda builder, _: builder.create("arith.constant", [], form.results, value=spell_constant(constant))
+        case ops.Unary("bitcast", element) if "unsigned" in (family(element), family(form.operands[0].element)):
+            return None
         case ops.Extended(operation):
             return one_op(f"arith.{_EXTENDED[operation]}", form)
         case ops.Choose():

@@ -35,6 +35,7 @@ class SourceOp:
     max_constant: float  # elements; a larger constant stays opaque
     handle: Handle = None  # for the few readers that look at regions or successors
     places: Mapping[Handle, int] = field(default_factory=dict)  # of the blocks around it, each in its region
+    yields_from_outside: bool = False  # its body only yields a value from around it, which comes after the operands
     asked: set[str] = field(default_factory=set)
 
     @property
@@ -123,3 +124,12 @@ def array(numbers: Iterable[int], element: str = "i64") -> str:
 
 def scalar(builder: Builder, number: int, element: str = "index") -> Handle:
     return builder.constant("arith.constant", element, value=f"{number} : {element}")
+
+
+def filler_of(op: Handle) -> Handle | None:
+    """The op that yields a pad's filler, if that is all that its body does."""
+    if op.name != "tensor.pad":
+        return None
+    block = op.regions[0].blocks[0]
+    first = block.operations[0].operation
+    return first if first.name == "tensor.yield" and first.operands[0] not in list(block.arguments) else None

@@ -9,7 +9,7 @@ from eqsat.ir import Block, IllTyped, Kind, Op, Origin, Program, Type, Value, op
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.types import MAX_ELEMENTS, MAX_RANK
 from eqsat.mlir import builds, conformance, purity, triton_hints
-from eqsat.mlir.dialect import Handle, Reading, SourceOp, Unmodelled
+from eqsat.mlir.dialect import Handle, Reading, SourceOp, Unmodelled, filler_of
 from eqsat.mlir.dialects import READERS, usable_dialects
 from eqsat.mlir.order import Order
 
@@ -88,7 +88,9 @@ class _Reader:
 
     def read_op(self, handle: Handle, frozen: bool) -> tuple[Op, ...]:
         name, number = handle.name, next(self.numbers)
-        taken = list(handle.operands)
+        taken, filler = list(handle.operands), filler_of(handle)
+        count = len(taken)
+        taken += list(filler.operands) if filler else []
         late = self.order.late(taken)
         operands = tuple(map(self.value, taken))
         results = list(handle.results)
@@ -103,6 +105,7 @@ class _Reader:
             self.max_constant,
             handle,
             self.places,
+            filler is not None,
         )
         self.note(source)
         regions: tuple[tuple[Block, ...], ...] = ()
@@ -118,10 +121,11 @@ class _Reader:
             kind, slots, types = modelled
             regions = regions if isinstance(kind, ops.Structure) else ()  # any other kind says what its body does
             for result, type in zip(results, types, strict=False):
-                self.values.setdefault(result, Value(type))
+                if ops.UNKNOWN not in type.shape:
+                    self.values.setdefault(result, Value(type))
         else:
             kind = ops.Effect(name) if frozen else self.unmodelled(source, regions, number)
-            slots = tuple([slot for slot in range(len(operands)) if slot not in late])
+            slots = tuple([slot for slot in range(count) if slot not in late])
         used = tuple([operands[slot] for slot in slots])
         op = Op(kind, used, tuple(map(self.value, results)), regions, Origin(number, slots))
         if attributes and triton_hints.stand_apart(kind, len(results)):

@@ -1,9 +1,13 @@
-"""The ops of the tensor dialect that real TOSA models mix in."""
+"""The tensor dialect. An op is one of the layout ops that all dialects share, if it can be."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
-from eqsat.ir import Form, Kind, Shape, Type, ops
-from eqsat.mlir.dialect import Dialect, Reader, Recipe, SourceOp, array, expect, one_op
+from eqsat.ir import Form, IllTyped, Kind, Shape, Type, ops
+from eqsat.mlir import tensor_dynamic
+from eqsat.mlir.dialect import Dialect, Reading, Recipe, SourceOp, Unmodelled, array, expect, one_op
 
 
 def _read_box(op: SourceOp) -> tuple[Shape, Shape]:
@@ -32,15 +36,27 @@ def _read_reshape(op: SourceOp) -> Kind:
     return ops.ShapeCast(op.result.shape)
 
 
-_READERS: dict[str, Reader] = {
+_READERS: dict[str, Callable[[SourceOp], Kind]] = {
     "extract_slice": _read_extract_slice,
     "insert_slice": _read_insert_slice,
     "splat": lambda op: ops.Splat("tensor", op.result.shape),
     "concat": lambda op: ops.concatenation(op.number("dim"), len(op.operands)),
-    "cast": lambda _: ops.Identity(),  # one that changes the type does not agree with this, and stays opaque
+    "cast": lambda _: ops.Identity(),
+    "bitcast": lambda op: ops.Unary("bitcast", op.result.element),
     "collapse_shape": _read_reshape,
     "expand_shape": _read_reshape,
 }
+
+
+def _read(name: str, op: SourceOp) -> Kind | Reading:
+    if name not in tensor_dynamic.READERS:
+        return _READERS[name](op)
+    with suppress(Unmodelled, IllTyped):
+        expect(name in _READERS)
+        kind = _READERS[name](op)
+        expect(len(op.operands) == kind.arity and str(kind.infer(op.operands)[0]) == str(op.result))
+        return kind
+    return tensor_dynamic.READERS[name](op)
 
 
 def _spell_box(name: str, form: Form, starts: Shape, sizes: Shape) -> Recipe:
@@ -78,6 +94,8 @@ def _spell_reshape(form: Form) -> Recipe | None:
 
 
 def _spell(form: Form) -> Recipe | None:
+    if recipe := tensor_dynamic.spell(form):
+        return recipe
     if not form.results or form.result.container != "tensor":
         return None
     if not all(type.is_static for type in form.operands):
@@ -89,6 +107,8 @@ def _spell(form: Form) -> Recipe | None:
             return _spell_box("tensor.insert_slice", form, starts, _with_leading_ones(form.operands[0], len(starts)))
         case ops.ShapeCast():
             return _spell_reshape(form)
+        case ops.Unary("bitcast"):
+            return one_op("tensor.bitcast", form)
         case ops.Splat():
             return one_op("tensor.splat", form)
         case ops.Concatenation(axis):
@@ -96,4 +116,4 @@ def _spell(form: Form) -> Recipe | None:
     return None
 
 
-TENSOR = Dialect({f"tensor.{name}": reader for name, reader in _READERS.items()}, _spell)
+TENSOR = Dialect({f"tensor.{name}": partial(_read, name) for name in _READERS | tensor_dynamic.READERS}, _spell)

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from eqsat.ir import Block, EqsatError, Op, Program, Type, Value, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.mlir import builds, triton_hints
-from eqsat.mlir.dialect import Body, Handle
+from eqsat.mlir.dialect import Body, Handle, filler_of
 from eqsat.mlir.dialects import spelling
 
 
@@ -82,10 +82,13 @@ class _Writer:
         if handle != before:
             handle.move_before(before)
             self.has_moved = True
-        if len(slots) < len(operands) and not isinstance(op.kind, ops.Effect):
+        if (len(slots) < len(operands) or isinstance(op.kind, ops.PadWith)) and not isinstance(op.kind, ops.Effect):
             self.folded += [(handle, operands[slot]) for slot in range(len(operands)) if slot not in slots]
         for slot, value in zip(slots, op.operands, strict=True):
-            operands[slot] = self.values[value]
+            if slot < len(operands):
+                operands[slot] = self.values[value]
+            elif filler := filler_of(handle):
+                filler.operands[0] = self.values[value]
         self.values.update(zip(op.results, handle.results, strict=True))
         return handle
 

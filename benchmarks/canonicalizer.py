@@ -4,6 +4,7 @@ Both outputs are measured by walking the MLIR itself, not by eqsat's cost model.
 """
 
 import argparse
+import contextlib
 import math
 import re
 import statistics
@@ -14,13 +15,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from iree.compiler import ir
 from iree.compiler.tools.binaries import find_tool
 
 import eqsat
+from eqsat import mlir
+from eqsat.checking import comparison, inputs
+from eqsat.checking.running import Runner
 from eqsat.cli.files import chunks
 from eqsat.egraph.rules import NUMERICS
+from eqsat.interpret import CannotRun, Undefined
+from eqsat.interpret.machine import check_runnable
+from eqsat.ir.elements import ELEMENTS
 
+DRAWS = 50
 STRUCTURE = re.compile(r"builtin\.module|func\.(func|return)")
 CONSTANTS = re.compile(r"arith\.constant|tosa\.const(_shape)?|ub\.poison")
 WRITERS = re.compile(r"(tosa|tensor|vector|arith|math)\.\w+")
@@ -44,6 +53,7 @@ class Row(NamedTuple):
     ours: Size
     seconds: float
     optimized: str
+    fault: str  # how the peer's output differs from its input, where it has fewer ops than ours
 
 
 def parse(text: str) -> Any:
@@ -83,11 +93,32 @@ def canonicalize(text: str, peer: str) -> str:
     return subprocess.run(command, input=generic, capture_output=True, text=True, check=True).stdout
 
 
+def fault(text: str, canonical: str) -> str:
+    """The first difference that the interpreter finds between the two, in words, or nothing."""
+    generator, after = np.random.default_rng(0), mlir.read(canonical).functions
+    for name, old in mlir.read(text).functions.items():
+        types = [argument.type for argument in old.blocks[0].arguments] if old.blocks else []
+        for mood in (
+            ("tame", "biting") * DRAWS if old.blocks and all(type.element in ELEMENTS for type in types) else ()
+        ):
+            drawn = inputs.draw_arguments(generator, types, mood)
+            with contextlib.suppress(CannotRun, Undefined):
+                check_runnable(old)
+                outputs = [Runner().outputs(function, drawn, False) for function in (old, after[name])]
+                if found := comparison.first_difference(outputs[0], outputs[1], comparison.Standard(one_way=True)):
+                    return f"{found}, for {', '.join(map(comparison.shown, drawn))}"
+    return ""
+
+
 def compare(name: str, text: str, peer: str, numerics: str) -> Row:
     start = time.process_time()
     optimized = eqsat.optimize(text, numerics=numerics).mlir
     seconds = time.process_time() - start
-    return Row(name, measure(text), measure(canonicalize(text, peer)), measure(optimized), seconds, optimized)
+    canonical = canonicalize(text, peer)
+    theirs, ours = measure(canonical), measure(optimized)
+    return Row(
+        name, measure(text), theirs, ours, seconds, optimized, fault(text, canonical) if theirs.ops < ours.ops else ""
+    )
 
 
 def cases(paths: list[Path], registers_only: bool) -> Iterator[tuple[str, str]]:
@@ -105,10 +136,12 @@ def cases(paths: list[Path], registers_only: bool) -> Iterator[tuple[str, str]]:
 
 def report(rows: list[Row], every_row: bool) -> None:
     print(f"{'':60}{'ops: input':>11}{'peer':>6}{'eqsat':>6}{'elements: input':>17}{'peer':>12}{'eqsat':>12}  CPU s")
-    for name, source, peer, ours, seconds, _ in rows:
+    for name, source, peer, ours, seconds, _, wrong in rows:
         if every_row or ours.ops > peer.ops or ours.elements > peer.elements:
             written = f"{source.elements:17}{peer.elements:12}{ours.elements:12}"
             print(f"{name[:59]:60}{source.ops:11}{peer.ops:6}{ours.ops:6}{written}{seconds:7.2f}")
+        if wrong:
+            print(f"    the peer changes the results: {wrong[:200]}")
     print(f"{len(rows)} cases, {sum(row.seconds for row in rows):.1f} CPU seconds in eqsat")
     for unit, index in (("ops", 0), ("elements", 1)):
         matched, idle = (
@@ -116,6 +149,7 @@ def report(rows: list[Row], every_row: bool) -> None:
         )
         fewer = sum(row.ours[index] < row.peer[index] for row in rows)
         print(f"no more {unit} than the peer: {matched}, of which fewer: {fewer} (doing nothing: {idle})")
+    print(f"the peer has fewer ops, but changes the results: {sum(bool(row.fault) for row in rows)}")
     gains = [row.peer.elements / row.ours.elements for row in rows if row.peer.elements and row.ours.elements]
     if gains:
         print(f"the peer writes {statistics.geometric_mean(gains):.3f}x the elements (geometric mean)")

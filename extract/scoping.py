@@ -203,7 +203,7 @@ class Scoped:
         if isinstance(node.kind, ops.Pad) and not self._may_fill(node.operands[1]):
             return False
         # Rules never widen a trapping op, but one made from another block's op could trap where this block does not.
-        operation = _trapping(node.kind)
+        operation = "" if isinstance(node.kind, ops.Partial) else _trapping(node.kind)
         return not isinstance(node.kind, ops.Opaque) and (not operation or self._traps.get(operation) == {scope})
 
     def _may_fill(self, eclass: int) -> bool:
@@ -290,7 +290,7 @@ def _shares(snapshot: Snapshot) -> list[float]:
 
 def _trapping(kind: Kind) -> str:
     if isinstance(kind, ops.Partial):
-        return "tensor"  # rules make one of these from another
+        return "tensor"  # a rule makes one only as a refinement of another, so it is defined wherever it is used
     return kind.operation if isinstance(kind, ops.Binary) and properties(kind.operation).may_trap else ""
 
 

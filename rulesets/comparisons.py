@@ -1,12 +1,20 @@
 """Comparisons of integers: negated, of booleans, and of numbers that were extended or converted."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 
+import numpy as np
+
+from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, apply, cast, constant, constant_like
+from eqsat.egraph.terms import Operation, Value, apply, cast, constant, constant_like, elementwise
+from eqsat.ir import Shape, scalars
+from eqsat.ir.bounds import HOLDS_FOR, IEEE
+from eqsat.ir.elements import bits_of, from_bits, width
+from eqsat.ir.lanes import Lanes
 from eqsat.ir.operations import INTEGER_PREDICATES
-from eqsat.rulesets.numbers import Special, renaming, special_bits
+from eqsat.rulesets.numbers import Special, nth_text, renaming, special_bits
 from eqsat.rulesets.shapes import either_order
 
 comparisons = RuleSet("comparisons")
@@ -61,3 +69,51 @@ def comparison_before_extension(
         olds = either_order(wide_x, constant(container, wide, shape, bits))
         for old, new in zip(olds, either_order(x, constant(container, x.element, shape, narrow)), strict=True):
             yield rewrite(_compare(name, *old), to=_compare(before, *new)).when(**compares, fits=bits == restored)
+
+
+@computed(Ints)
+def _integer_test(name: str, mirrored: int, bits: int, real: str, conversion: str, element: str) -> Shape | None:
+    """The comparison, by its place, and the constant's bits. A conversion keeps the order, however it rounds."""
+    wanted = HOLDS_FOR.get(name[len("cmpf_o") :])
+    if wanted is None or real not in IEEE or conversion not in ("sitofp", "uitofp"):
+        return None
+    number = float(from_bits(np.int64(bits), real))
+    if math.isnan(number) or 0 < abs(number) < 2**-14:  # a back end may flush it
+        return None
+    count, sign = 2 ** width(element), "s" if conversion == "sitofp" else "u"
+    least = -count // 2 if sign == "s" else 0
+
+    def first(passes: Callable[[float], bool]) -> int:
+        """The least integer whose float passes. There are too many for a `range`, and so for `bisect`."""
+        low, high = least, least + count
+        while low < high:
+            middle = (low + high) // 2
+            integer = Lanes.of(from_bits(np.int64(bits_of(middle, element)), element))
+            converted = float(scalars.apply(conversion, [integer], element, real).data)
+            low, high = (low, middle) if passes(converted) else (middle + 1, high)
+        return low
+
+    equal_from, greater_from = first(number.__le__), first(number.__lt__)
+    below, at, above = (order in wanted for order in (("gt", "eq", "lt") if mirrored else ("lt", "eq", "gt")))
+    if below != above:
+        predicate, edge = sign + ("lt" if below else "ge"), greater_from if at == below else equal_from
+    elif greater_from == equal_from + 1:
+        predicate, edge = "eq" if at else "ne", equal_from
+    else:
+        return None
+    return (INTEGER_PREDICATES.index(predicate), bits_of(edge, element)) if edge < least + count else None
+
+
+@comparisons.rule
+def comparison_before_conversion(
+    name: Text, x: Value, conversion: Operation, container: Text, shape: Ints, bits: Int
+) -> Iterator[Rewrite]:
+    """Which integers become floats above a constant can be said in integers."""
+    sides = either_order(elementwise(conversion, x), constant(container, conversion.element, shape, bits))
+    for mirrored, operands in enumerate(sides):
+        test = _integer_test(name, mirrored, bits, conversion.element, conversion.name, x.element)
+        edge = constant(container, x.element, shape, test[1])
+        yield rewrite(_compare(name, *operands), to=_compare(nth_text(test[0], *_COMPARISONS), x, edge)).when(
+            compares=name.is_one_of(*(f"cmpf_{nan}{order}" for nan in "ou" for order in HOLDS_FOR)),
+            converts=conversion.name.is_one_of("sitofp", "uitofp"),
+        )

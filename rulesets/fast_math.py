@@ -6,7 +6,7 @@ from functools import partial
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
-from eqsat.egraph.terms import Value, apply, broadcast, constant, constant_like, dot, reduce, splat, stretched, width
+from eqsat.egraph.terms import Value, apply, broadcast, constant, constant_like, dot, reduce, splat, width
 from eqsat.rulesets.numbers import Special, is_moderate, special_bits
 from eqsat.rulesets.shapes import either_order, repeated
 
@@ -95,10 +95,7 @@ def factor_out_of_sum(x: Value, y: Value, factor: Value, element: Text) -> Rewri
 def small_factors_first(x: Value, a: Value, b: Value, element: Text) -> Iterator[Rewrite]:
     """Two operands that are both stretched can meet while they are small."""
     for combine in (partial(apply, name, element=element) for name in ("addf", "mulf")):
-        yield _fast(combine(combine(x, a), b), combine(x, combine(a, b)), ROUNDING).when(
-            useful_both_stretched=stretched(a.shape, b.shape).product < x.shape.product,
-            is_wide=width(element) >= 16,
-        )
+        yield _fast(combine(combine(x, a), b), combine(x, combine(a, b)), ROUNDING).when(is_wide=width(element) >= 16)
 
 
 @fast_math.rule

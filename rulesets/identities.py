@@ -79,14 +79,6 @@ def absorbing_operand(op: Operation, x: Value, container: Text, shape: Ints, bit
 
 
 @identities.rule
-def remainder_by_one(x: Value, element: Text, container: Text, shape: Ints) -> Iterator[Rewrite]:
-    """Nothing is left."""
-    for name in ("remsi", "remui"):
-        lhs = apply(name, x, constant(container, element, shape, 1), element=element)
-        yield refine(lhs, to=constant_like(lhs, 0))
-
-
-@identities.rule
 def shifted_product_by_one(op: Operation, x: Value, shape: Ints, bits: Int) -> Iterator[Rewrite]:
     """In fixed point, one is 1 << shift."""
     for lhs, _ in with_constant(op, x, constant("tensor", "i32", shape, bits)):
@@ -154,7 +146,5 @@ def constants_gather(op: Operation, x: Value, c: Value, d: Value) -> Iterator[Re
     for inner in either_order(x, c):
         for outer in either_order(elementwise(op, *inner), d):
             yield rewrite(elementwise(op, *outer), to=elementwise(op, x, elementwise(op, c, d))).when(
-                is_associative=op.name.is_one_of(*_ASSOCIATIVE),
-                useful_c_is_constant=c.is_constant,
-                useful_d_is_constant=d.is_constant,
+                is_associative=op.name.is_one_of(*_ASSOCIATIVE)
             )

@@ -1,5 +1,25 @@
 """What is worth trying. Every rule is true without these conditions, but the e-graph would run away."""
 
+from eqsat.egraph.expressions import Condition
 from eqsat.egraph.scheduling import Schedule
+from eqsat.egraph.terms import Value, stretched
 
 schedule = Schedule(first=[], last=[])
+
+_GATHERING = ("constants_gather", "constants_gather_across_subtraction", "overflow_flags_drop")
+
+
+@schedule.only(*_GATHERING)
+def c_is_constant(c: Value) -> Condition:
+    """Regrouping any three operands would make every order of a long sum."""
+    return c.is_constant
+
+
+@schedule.only(*_GATHERING)
+def d_is_constant(d: Value) -> Condition:
+    return d.is_constant
+
+
+@schedule.only("small_factors_first")
+def both_stretched(x: Value, a: Value, b: Value) -> Condition:
+    return stretched(a.shape, b.shape).product < x.shape.product

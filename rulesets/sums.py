@@ -94,7 +94,7 @@ def _across_subtraction(builds: Builds, x: Value, c: Value, d: Value, element: T
 def constants_gather_across_subtraction(x: Value, c: Value, d: Value, element: Text) -> Iterator[Rewrite]:
     """Integer sums and differences take two constants as one."""
     for lhs, rhs in _across_subtraction(_plain(element), x, c, d, element):
-        yield rewrite(lhs, to=rhs).when(useful_c_is_constant=c.is_constant, useful_d_is_constant=d.is_constant)
+        yield rewrite(lhs, to=rhs)
 
 
 @identities.rule
@@ -105,6 +105,4 @@ def overflow_flags_drop(x: Value, c: Value, d: Value, element: Text) -> Iterator
         outers = (outer for inner in either_order(x, c) for outer in either_order(flagged(*inner), d))
         sides += [(flagged(*outer), plain(x, plain(c, d))) for outer in outers]
     for lhs, rhs in sides:
-        yield _whatever_the_flags(lhs, rhs, must_have_some=True).when(
-            useful_c_is_constant=c.is_constant, useful_d_is_constant=d.is_constant
-        )
+        yield _whatever_the_flags(lhs, rhs, must_have_some=True)

@@ -16,7 +16,7 @@ from eqsat.egraph.tensor_terms import (
     with_box,
     with_element,
 )
-from eqsat.egraph.terms import Value, Values, constant, insert_slice, link, plus, shape_cast, slice_away, splat
+from eqsat.egraph.terms import Value, Values, constant, insert_slice, link, plus, shape_cast, slice_, slice_away, splat
 from eqsat.rulesets.shapes import flat_index, spans
 from eqsat.rulesets.tensor_types import declared, is_known, may_agree, padded, refine_any
 
@@ -61,7 +61,8 @@ def element_of_listed(rest: Values, indices: Values, element: Text, shape: Ints,
 @tensor_parts.rule
 def listed_in_any_shape(scalars: Values, element: Text, shape: Ints, other: Ints) -> Rewrite:
     """The list is in row-major order whatever the shape."""
-    return rewrite(shape_cast(tensor_of(scalars, element, shape), other), to=tensor_of(scalars, element, other))
+    lhs = shape_cast(tensor_of(scalars, element, shape), other)
+    return rewrite(lhs, to=tensor_of(scalars, lhs.element, other))
 
 
 @tensor_parts.rule
@@ -90,16 +91,17 @@ def write_changes_nothing(
     yield refine_any(with_box(box_of(whole, box, shape), whole, box), whole)
     yield refine_any(with_element(element_at(whole, indices, position), whole, indices, position), whole)
     yield refine_any(with_box(x, whole, box), whole, is_empty=box.sizes.any(lambda size: size == 0))
+    yield rewrite(insert_slice(x, whole, position), to=whole).when(is_empty=x.shape.product == 0)
 
 
 @tensor_parts.rule
 def box_is_known(x: Value, whole: Value, box: Box, shape: Ints) -> Iterator[Rewrite]:
     """A box without gaps at a known place is a plain slice."""
     plain = {"is_known": is_known(box.offsets + box.sizes), "has_no_gaps": box.strides.all(lambda step: step == 1)}
-    lhs = box_of(x, box, shape)
-    yield refine(lhs, to=slice_away(x, box.offsets, box.sizes, shape)).when(
-        **plain, is_static=is_known(x.shape + shape)
-    )
+    lhs, static = box_of(x, box, shape), {"is_static": is_known(x.shape + shape)}
+    yield refine(lhs, to=slice_(x, box.offsets, shape)).when(**plain, **static, keeps_axes=shape == box.sizes)
+    away = slice_away(x, box.offsets, box.sizes, shape)
+    yield refine(lhs, to=away).when(**plain, **static, drops_axes=shape.length < x.rank)
     yield refine(with_box(x, whole, box), to=insert_slice(x, whole, box.offsets)).when(
         **plain,
         drops_leading_axes=box.sizes.drop(whole.rank - x.rank) == x.shape,

@@ -139,6 +139,8 @@ def extent_is_operand(
             (empty(indices, element, box.sizes, shape), box.sizes[axis]),
             (expand(x, indices, counts, box.sizes, shape), box.sizes[axis]),
         ):
+            if count > 2 and source.kind is ops.Expand:  # it seldom has more unknown sizes
+                continue
             given, is_given = (firsts[count - 1], size == -count) if count else (_index(size), size >= 0)
             yield refine_any(extent(source, _index(axis)), given, is_given=is_given)
     yield refine_any(extent(with_box(x, y, box), at), extent(y, at))
@@ -159,7 +161,9 @@ def reshape_to_listed_shape(
     lhs = reshape_to(x, extents, "tensor", shape)
     is_same = is_ranked(x) & (declared(x) == shape)
     yield refine_any(lhs, x, is_same=is_same, has_one_shape=(x.rank <= 1) | is_known(shape))
-    yield refine(lhs, to=shape_cast(x, shape)).when(is_ranked=is_ranked(x), differs=x.shape != shape)
+    yield refine(lhs, to=shape_cast(x, shape)).when(
+        is_ranked=is_ranked(x), is_known=is_known(shape), differs=x.shape != shape
+    )
     for are_known in (each for rank in (2, 3) for each in itertools.product((False, True), repeat=rank)):
         own = [_index(x.shape[axis]) if known else extent(x, _index(axis)) for axis, known in enumerate(are_known)]
         if not all(are_known):

@@ -9,8 +9,8 @@ from shorthand import assert_becomes, function
 
 import eqsat
 from eqsat.checking import inputs
-from eqsat.interpret import Lanes, scalars
-from eqsat.ir import Type, ops
+from eqsat.interpret import Lanes
+from eqsat.ir import Type, ops, scalars
 from eqsat.ir.bounds import IEEE
 from eqsat.ir.elements import bits_of, from_bits, to_bits, width
 from eqsat.ir.operations import OPERATIONS, POISON_FLAGS, name_of

@@ -60,7 +60,7 @@ def hidden(site: Site, shape: Shape, share: float = 0.35) -> Shape:
 
 def propose_entries(site: Site, shown: Shape = (), **lists: Shape) -> None:
     """Proposes lists of numbers, with some given by index operands. A size that a type shows is not."""
-    given: list[int] = []
+    given = [1] * site.choices.between(0, (site.listed_count() or 1) - 1)
     share = site.choices.pick((0, 0.3, 0.6, 0.9)) if site.takes_more_operands else 0
     for name, numbers in lists.items():
         entries = []

@@ -44,7 +44,7 @@ def known(x: Value) -> Known:
 @functools.lru_cache(maxsize=4096)
 def analysed_values(rewrite: Rewrite) -> list[Expr]:
     """Those whose bounds the guards read."""
-    found, seen, waiting = [], set(), list[Expr](rewrite.guards.values())
+    found, seen, waiting = list[Expr](), set[int](), list[Expr](rewrite.guards.values())
     while waiting:
         expr = waiting.pop()
         if expr.key not in seen and not isinstance(expr, Value):

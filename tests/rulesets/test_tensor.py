@@ -77,7 +77,8 @@ CASES = [
     ("%b = bitcast %v : <2> to tensor<2xui32>; %r = bitcast %b : tensor<2xui32> to <2>; %r : <2>", ""),
     ("%r = concat dim(0) %x : ( <4x?>) -> <4x?>; %r : <4x?>", ""),
     (
-        "%e = extract_slice %v[0] [0] [1] : <2> to <0>; %r = insert_slice %e into %v[1] [0] [1] : <0> into <2>; %r : <2>",
+        "%e = extract_slice %v[0] [0] [1] : <2> to <0>; "
+        "%r = insert_slice %e into %v[1] [0] [1] : <0> into <2>; %r : <2>",
         "",
     ),
 ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from eqsat.showing import Showable, Shown
 
 if TYPE_CHECKING:
-    from eqsat import dsl, explore, pallas
+    from eqsat import dsl, explore, jax, pallas
     from eqsat.api.batch import optimize_many
     from eqsat.api.blockifying import blockify
     from eqsat.api.evaluation import evaluate
@@ -41,6 +41,7 @@ __all__ = [
     "dsl",
     "evaluate",
     "explore",
+    "jax",
     "optimize",
     "optimize_many",
     "pallas",

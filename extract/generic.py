@@ -10,7 +10,7 @@ UNKNOWN_EXTENT = 16
 _OP_WEIGHT = 2**-12  # far below one element, and exact in binary
 _NUDGE = 2**-4  # of an op: gives a tie to the plainer one, such as vector.insert or a load without a mask
 _WRITES_NOTHING = frozenset({"tensor.empty", "tensor.cast", "tosa.reshape", "vector.shape_cast", "tensor.reshape"})
-_CONSTANTS = frozenset({"tosa.const", "tosa.const_shape", "arith.constant", "ub.poison"})
+_CONSTANTS = frozenset({"tosa.const", "tosa.const_shape", "arith.constant", "stablehlo.constant", "ub.poison"})
 # Unless `usage` says otherwise, each of these is one op that writes its results.
 PRICED = (
     *(Rearrangement, ops.Source, ops.Structure, ops.AssumeMultiple),
@@ -20,6 +20,7 @@ PRICED = (
     *(ops.Tensorial, ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
     *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.SplitPair, ops.TakeAlong),
     *(ops.AddPointer, ops.PointerLoad, ops.PointerWrite, ops.CompareAndSwap),
+    *(ops.DynamicBox, ops.TernaryOfScalars, ops.DotGeneral, ops.Convolution),
 )
 
 

@@ -23,6 +23,8 @@ class Result(Shown):
     def __init__(self, outcome: Outcome, launch: "Launch | None" = None, unlifted: Program | None = None) -> None:
         self._outcome, self._target = outcome, outcome.target
         self.program, self.stop_reason = outcome.program, outcome.stop_reason
+        if outcome.egraphs.given is not outcome.egraphs.program and outcome.is_unchanged:
+            self.program = outcome.egraphs.given  # with its calls
         self.cost_before, self.cost_after = outcome.cost_before, outcome.cost_after
         self.assumptions = outcome.assumptions
         self.launch = launch  # how to launch the kernels, if `blockify` made them
@@ -42,7 +44,8 @@ class Result(Shown):
         """Runs the input and the output on the same inputs. The report is false if they differ, and says why."""
         from eqsat.checking.results import check_result
 
-        deadline, outcome = deadlines.after(time_limit), self._outcome._replace(program=self.program)
+        deadline, egraphs = deadlines.after(time_limit), self._egraphs
+        outcome = self._outcome._replace(program=egraphs.program if self.program is egraphs.given else self.program)
         return check_result(
             outcome, self.mlir, self.launch, self._unlifted, seed=seed, seconds=seconds, deadline=deadline
         )
@@ -61,7 +64,7 @@ class Result(Shown):
         if "_outcome" in state:
             egraphs = state.pop("_outcome").egraphs
             rules = None if egraphs.rules is default_rules() else egraphs.rules
-            state["_request"] = egraphs.program, egraphs.numerics, rules, egraphs.limits
+            state["_request"] = egraphs.given, egraphs.numerics, rules, egraphs.limits
         return state
 
     @functools.cached_property

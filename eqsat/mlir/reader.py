@@ -25,7 +25,7 @@ _SCALAR = re.compile(r"\w+|!tt\.ptr<\w+(, \d+)?>")
 def read(text: str, filename: str = "<input>", max_constant: float = MAX_CONSTANT) -> Program:
     text = text.removeprefix("\ufeff")
     parsed = builds.parse(text, filename)
-    reader = _Reader(builds.by_block(parsed.operations()), max_constant, parsed.veiled)
+    reader = _Reader(builds.by_block(parsed.operations()), max_constant, parsed.veiled, parsed.style.has_hlo)
     body = reader.block(parsed.module.body, frozen=False)
     dialects, features = usable_dialects(reader.dialects), frozenset(reader.features)
     del reader  # its handles must be gone before a writer in another thread can have the module
@@ -48,8 +48,10 @@ def read_type(text: str) -> Type:
 
 
 class _Reader:
-    def __init__(self, blocks: dict[Handle, list[Handle]], max_constant: float, veiled: frozenset[str]) -> None:
-        self.blocks, self.max_constant = blocks, max_constant
+    def __init__(
+        self, blocks: dict[Handle, list[Handle]], max_constant: float, veiled: frozenset[str], has_hlo: bool
+    ) -> None:
+        self.blocks, self.max_constant, self.has_hlo = blocks, max_constant, has_hlo
         self.veiled = {name for name in veiled if name in READERS or purity.is_pure(name, ())}
         self.dialects: set[str] = set()
         self.features: set[str] = set()
@@ -162,6 +164,8 @@ class _Reader:
 
     def unmodelled(self, source: SourceOp, regions: tuple[tuple[Block, ...], ...], number: int) -> Kind:
         name = source.name
+        if name == "func.call" and self.has_hlo:
+            return ops.Call(source.attributes["callee"].value)
         inner = [op.kind for region in regions for block in region for op in block.walk()]
         if not source.results or not purity.is_pure(name, source.operands) or not all(map(_is_harmless, inner)):
             return ops.Effect(name, purity.is_open(name))

@@ -25,7 +25,7 @@ class Kernel(NamedTuple):
 
 type Rewriter = Callable[[Kernel], str | None]  # gives the new text, or None to keep the kernel
 
-_KEY = "eqsat"
+METADATA_KEY = "eqsat"
 _REWRITERS: list[Rewriter] = []  # kept for good: a traced function may be lowered at any later time
 
 
@@ -35,7 +35,7 @@ def marker(rewriter: Rewriter) -> Callable[[], AbstractContextManager[None]]:
     JAX records metadata with each equation, carries it through transformations, and keys its caches by it.
     """
     _REWRITERS.append(rewriter)
-    return functools.partial(set_xla_metadata, **{_KEY: _REWRITERS.index(rewriter)})
+    return functools.partial(set_xla_metadata, **{METADATA_KEY: _REWRITERS.index(rewriter)})
 
 
 _lower = mosaic.lower_module_to_custom_call
@@ -44,11 +44,11 @@ _lower = mosaic.lower_module_to_custom_call
 @functools.wraps(_lower)
 def _lower_rewritten(context: Any, *operands: Any, module: Any, **options: Any) -> Any:
     metadata = xla_metadata_lib.current_xla_metadata() or {}
-    if _KEY in metadata:
+    if METADATA_KEY in metadata:
         chip = tpu_info.chip_version_from_device_kind(tpu_info.get_device_kind())
         inputs = [(aval.shape, aval.dtype) for aval in context.avals_in]
         text = module.operation.get_asm(enable_debug_info=True)
-        rewritten = _REWRITERS[metadata[_KEY]](
+        rewritten = _REWRITERS[metadata[METADATA_KEY]](
             Kernel(options["kernel_name"], text, chip and chip.value, inputs, options)
         )
         module = module if rewritten is None else ir.Module.parse(rewritten, module.context)

@@ -42,6 +42,11 @@ class Outcome(NamedTuple):
     stop_reason: str
 
     @property
+    def is_unchanged(self) -> bool:
+        pairs = zip(self.egraphs.program.units(), self.program.units(), strict=True)
+        return all(old.ops == new.ops for old, new in pairs)
+
+    @property
     def assumptions(self) -> list[Assumption]:
         rules = self.egraphs.rules
         refined = [
@@ -68,6 +73,7 @@ class EGraphs:
         self, program: Program, rules: RuleSet, numerics: str, limits: Limits, target: Target | None = None
     ) -> None:
         check_numerics(numerics)
+        self.given, program = program, mlir.with_calls_inlined(program)
         self.program, self.rules, self.numerics, self.limits = program, rules, numerics, limits
         self.rewrites: list[tuple[Rule, Rewrite]] = [
             (rule, rewrite)

@@ -13,6 +13,7 @@ from eqsat.extract.tpu.relayouts import in_native, relaid, retiled
 from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, bits, ceiling
 from eqsat.ir import Shape, Type
 from eqsat.ir.elements import family
+from eqsat.ir.hlo_scalars import ON_FLOATS
 from eqsat.ir.operations import OPERATIONS
 
 _ONE_INSTRUCTION = (
@@ -24,6 +25,9 @@ _ONE_INSTRUCTION = (
 _STEP_OF = {
     **dict.fromkeys(_ONE_INSTRUCTION.split(), "alu"),
     **{name: "alu" for name in OPERATIONS if name.startswith("cmp")},
+    **{name: "alu" for name, each in OPERATIONS.items() if name.startswith("hlo_") and each.gives != "number"},
+    **{name: "log" for name in ON_FLOATS if name != "hlo_sign"},
+    **dict.fromkeys(("hlo_multiply", "hlo_divide", "hlo_remainder"), "muli"),
     **{name: name for name in ("exp", "exp2", "tanh", "log", "rsqrt", "sqrt", "sigmoid", "muli")},
     **dict.fromkeys(("log2", "log1p", "expm1", "erf", "powf"), "log"),
     **dict.fromkeys(("sin", "cos", "atan2", "remf"), "sin"),

@@ -25,6 +25,8 @@ _BY_VREG = (
     *(ops.ShiftedProduct, ops.Choose, ops.Extended, ops.Tensorial, ops.ToBlockScaled, ops.FromBlockScaled),
     *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.JoinPair, ops.SplitPair),
     *(ops.TakeAlong, ops.AddPointer, ops.PointerLoad, ops.PointerWrite, ops.CompareAndSwap),
+    *(ops.BroadcastInDim, ops.StridedSlice, ops.ReverseAxes, ops.PadBetween, ops.DynamicBox, ops.TernaryOfScalars),
+    *(ops.DotGeneral, ops.Convolution),
 )
 PRICED = _FOLLOWED + _BY_VREG
 

@@ -56,9 +56,14 @@ def disagreements(samples):
     return "\n".join(filter(None, complaints))
 
 
+def is_rounded_twice(op):
+    """XLA goes through f32."""
+    return (op.operands[0].type.element, op.results[0].type.element) == ("f64", "bf16")
+
+
 def elementwise(elements):
     samples = one_op.elementwise("tensor", DIALECTS, elements, keeps)
-    return [each for each in samples if each.op.kind not in NOT_ON_CPU]
+    return [each for each in samples if each.op.kind not in NOT_ON_CPU and not is_rounded_twice(each.op)]
 
 
 def has_one_meaning(op):

@@ -41,6 +41,7 @@ def part_of_splat(
     """Every place holds the same."""
     uniform, repeated = constant("tensor", element, whole, bits), splat(x, "tensor", whole)
     yield refine(element_at(uniform, indices, position), to=constant("scalar", element, [], bits))
+    yield refine(with_element(constant("scalar", element, [], bits), uniform, indices, position), to=uniform)
     yield refine(element_at(repeated, indices, position), to=x)
     yield refine(box_of(repeated, box, shape), to=splat(x, "tensor", shape)).when(is_known=is_known(shape))
 
@@ -89,6 +90,11 @@ def write_changes_nothing(
     lhs = with_element(x, with_element(y, whole, indices, position), indices, position)
     yield refine_any(lhs, with_element(x, whole, indices, position))
     yield refine_any(with_box(box_of(whole, box, shape), whole, box), whole)
+    part = slice_away(whole, box.offsets, box.sizes, shape)
+    yield refine(with_box(part, whole, box), to=whole).when(has_no_gaps=box.strides.all(lambda step: step == 1))
+    yield rewrite(insert_slice(part, whole, box.offsets), to=whole).when(
+        drops_leading_axes=box.sizes.drop(box.sizes.length - shape.length) == shape
+    )
     yield refine_any(with_element(element_at(whole, indices, position), whole, indices, position), whole)
     yield refine_any(with_box(x, whole, box), whole, is_empty=box.sizes.any(lambda size: size == 0))
     yield rewrite(insert_slice(x, whole, position), to=whole).when(is_empty=x.shape.product == 0)

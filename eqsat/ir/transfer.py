@@ -10,16 +10,12 @@ from eqsat.ir.bounds import IEEE, INDEX_BITS, Bounds, anything, as_signed, integ
 from eqsat.ir.elements import Array, family, from_bits, to_bits, width
 from eqsat.ir.float_bounds import floats, of_floats
 from eqsat.ir.integer_bounds import of_integers
-from eqsat.ir.kind import Kind
+from eqsat.ir.kind import Kind, Rearrangement
 from eqsat.ir.operations import name_of
 from eqsat.ir.types import Type
 
 # Each lane of the result is a lane of some operand.
-_MOVES = (
-    *(ops.Identity, ops.Splat, ops.Broadcast, ops.Tile, ops.ShapeCast, ops.Transpose, ops.Slice, ops.SliceAway),
-    *(ops.Reverse, ops.Roll, ops.Pad, ops.InsertSlice, ops.Concatenation, ops.Shuffle, ops.Interleave),
-    *(ops.FromElements, ops.BroadcastInDim, ops.StridedSlice, ops.ReverseAxes, ops.PadBetween),
-)
+_MOVES = (ops.Pad, ops.InsertSlice, ops.Concatenation, ops.Shuffle, ops.Interleave, ops.FromElements)
 _PICKS = ("maxsi", "minsi", "maxui", "minui", "maximumf", "minimumf", "select")
 
 
@@ -46,7 +42,8 @@ def transfer(kind: Kind, operands: tuple[Bounds | None, ...], source: Type | Non
         return _joined(operands[: kind.arity])
     if isinstance(kind, ops.Choose):
         return _joined(operands[1:])
-    return _joined(operands) if isinstance(kind, _MOVES) else None
+    only_moves = isinstance(kind, _MOVES) or (isinstance(kind, Rearrangement) and len(operands) == 1)
+    return _joined(operands) if only_moves else None
 
 
 def counting(start: Bounds | None, stop: Bounds | None, element: str) -> Bounds | None:

@@ -9,15 +9,15 @@ from shorthand import assert_becomes, function
 
 import eqsat
 from eqsat.checking import inputs
-from eqsat.interpret import Lanes
-from eqsat.ir import Type, ops, scalars
+from eqsat.interpret import Lanes, compute
+from eqsat.ir import Form, Type, ops, scalars
 from eqsat.ir.bounds import IEEE
 from eqsat.ir.elements import bits_of, from_bits, to_bits, width
 from eqsat.ir.operations import OPERATIONS, POISON_FLAGS, name_of
 from eqsat.ir.signatures import signatures
 from eqsat.ir.transfer import transfer
 
-ELEMENTS = ("i1", "i4", "i8", "i32", "i64", "index", "f16", "bf16", "f32", "f64")
+ELEMENTS = ("i1", "i4", "i8", "i32", "i64", "index", "f16", "bf16", "f32", "f64", "ui8")
 FLAGGED = [f"{name} {flags}" for name, choices in POISON_FLAGS.items() for flags in choices]
 DRAWS = 60
 
@@ -67,6 +67,36 @@ def test_bounds_hold_every_result(operation):
             lanes = [Lanes.of(each.data[defined]) for each in lanes]
         result = scalars.apply(operation, lanes, taken, given)
         assert_within(known, result.data[~result.poison], given, (operation, taken, given, arrays, operands, known))
+
+
+@pytest.mark.parametrize("element", ["i8", "f32"])
+@pytest.mark.parametrize(
+    ("kind", "shapes"),
+    [
+        (ops.Transpose((1, 0)), [(2, 3)]),
+        (ops.Concat(0), [(2,), (3,)]),
+        (ops.Pad((1,), (2,)), [(2,), (1,)]),
+        (ops.InsertSlice((1,)), [(2,), (4,)]),
+        (ops.Insert((1,)), [(2,), (3, 2)]),
+        (ops.Shuffle((0, 3, -1)), [(2,), (2,)]),
+        (ops.ReduceInto("maxsi", (1,)), [(2, 3), (2,)]),
+        (ops.ReduceInto("minimumf", (1,)), [(2, 3), (2,)]),
+    ],
+    ids=lambda each: getattr(each, "name", ""),
+)
+def test_bounds_hold_what_is_moved_or_picked(kind, shapes, element):
+    generator = np.random.default_rng(0)
+    element = {"maxsi": "i8", "minimumf": "f32"}.get(getattr(kind, "operation", ""), element)
+    types = tuple(Type("vector", element, shape) for shape in shapes)
+    form, checked = Form(kind, types, kind.infer(types)), 0
+    for _ in range(DRAWS):
+        arrays = [np.resize(some_numbers(generator, element), shape) for shape in shapes]
+        operands = [transfer(ops.constant_of(*pair), (), None, pair[1]) for pair in zip(arrays, types, strict=True)]
+        if known := transfer(kind, tuple(operands), types[0], form.result):
+            [result] = compute(form, list(map(Lanes.of, arrays)))
+            assert_within(known, result.data[~result.poison], element, (arrays, known))
+            checked += 1
+    assert checked
 
 
 def masked(limit):

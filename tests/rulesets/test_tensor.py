@@ -26,6 +26,10 @@ LOOSE = "%t = cast %x : <4x?> to <?x?>; "
 MERGED = "%m = collapse_shape %x [[0, 1]] : <4x?> into <?>; "
 PUT = "%w = insert_slice %v into %x[%n, 0] [1, 2] [1, %n] : <2> into <4x?>; "
 CASES = [
+    (
+        "%k = arith.constant dense<4.0> : <3>; %s = arith.constant 4.0 : f32; %r = insert %s into %k[%n] : <3>; %r : <3>",
+        "",
+    ),
     (LOOSE + "%u = cast %t : <?x?> to <*>; %r = cast %u : <*> to <4x?>; %r : <4x?>", ""),
     (LOOSE + "%a = dim %t, %c0 : <?x?>; %b = rank %t : <?x?>; %a, %b : index, index", ""),
     (LOOSE + "%r = extract %t[%c1, %n] : <?x?>; %r : f32", "extract"),

@@ -16,10 +16,12 @@ from eqsat.egraph.premises import Premise
 from eqsat.interpret import Buffer, CannotRun, Lanes, Machine
 from eqsat.interpret.values import Runtime
 from eqsat.ir import Block, Op, Type, ops
-from eqsat.ir.elements import family, numbers_of
+from eqsat.ir.elements import Array, family, numbers_of
 from eqsat.pipeline.deadlines import OutOfTime
 
 SILENT = {"tosa.const_shape"}  # not modelled, but no result depends on its stand-in
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_STAND_IN_VALUES = 1021
 
 type Memory = dict[int, Lanes]  # never changed, only replaced, so that holding one costs nothing
 
@@ -112,6 +114,8 @@ class Runner(Machine):
                 return self._pure_stand_in(op, name, "" if key.startswith("#") else key, operands)
             case ops.Intrinsic(name, settings) as kind if not kind.can_run:
                 return self._pure_stand_in(op, name, settings, operands)
+            case ops.Lanewise() as kind if not kind.can_run(op.form):
+                return [self._lanewise_stand_in(op, kind, list(map(contents, operands)))]
             case ops.Effect(name):
                 return self._effect_stand_in(op, name, operands)
             case ops.Call(callee) if callee not in self.functions:
@@ -127,15 +131,25 @@ class Runner(Machine):
 
     def _pure_stand_in(self, op: Op, name: str, key: str, operands: list[Runtime]) -> list[Runtime]:
         self.stood_in.add(name)
-        digest = hashlib.blake2b(f"{name} {key}".encode())
         values = [
             (each, value.type) for each, value in zip(operands, op.operands, strict=True) if isinstance(each, Lanes)
         ]
-        for lanes, type in values:
-            data = numbers_of(lanes.data) if family(type.element) == "float" else lanes.data
-            digest.update(np.where(data == data, data, np.zeros_like(data)).tobytes())
         is_poison = any(lanes.poison.any() for lanes, _ in values)
-        return self._made_up(int(digest.hexdigest()[:15], 16), [result.type for result in op.results], is_poison)
+        return self._made_up(_digest(f"{name} {key}", values), [result.type for result in op.results], is_poison)
+
+    def _lanewise_stand_in(self, op: Op, kind: ops.Lanewise, operands: list[Lanes]) -> Lanes:
+        """Each lane picks one of some made-up values, by a hash of all that it may depend on."""
+        self.stood_in.add(kind.op_name)
+        values, shape = list(zip(operands, op.form.operands, strict=True)), operands[0].data.shape
+        seed = _digest(f"{kind.op_name} {kind.settings}", values[kind.arity :])
+        hashes = np.broadcast_to(np.arange(shape[-1], dtype=np.uint64) if kind.kept else np.uint64(0), shape).flatten()
+        poison = np.full(shape, any(each.poison.any() for each in operands[kind.arity :]))
+        for lanes, type in values[: kind.arity]:
+            plain = _plain(lanes, type).flatten()
+            hashes = ((hashes ^ hashes >> 32) * _MIXER ^ plain.view(f"u{plain.itemsize}")) * _MIXER
+            poison |= lanes.poison
+        choices = self._random(seed, Type("tensor", kind.element, (_STAND_IN_VALUES,)))
+        return Lanes.of(choices.data[(hashes ^ hashes >> 32) % _STAND_IN_VALUES].reshape(shape), poison)
 
     def _effect_stand_in(self, op: Op, name: str, operands: list[Runtime]) -> list[Runtime]:
         self.stood_in.add(name)
@@ -168,6 +182,19 @@ class Runner(Machine):
         drawn = [self._random(seed + at, type) for at, type in enumerate(types)]
         drawn = [Lanes.of(each.data, True) if is_poison else each for each in drawn]
         return [self.argument(-seed - at, type, drawn[at]) for at, type in enumerate(types)]
+
+
+def _plain(lanes: Lanes, type: Type) -> Array:
+    """With all NaNs alike."""
+    data = numbers_of(lanes.data) if family(type.element) == "float" else lanes.data
+    return np.where(data == data, data, np.zeros_like(data))
+
+
+def _digest(text: str, values: Sequence[tuple[Lanes, Type]]) -> int:
+    digest = hashlib.blake2b(text.encode())
+    for lanes, type in values:
+        digest.update(_plain(lanes, type).tobytes())
+    return int(digest.hexdigest()[:15], 16)
 
 
 class NanBlindRunner(Runner):

@@ -26,7 +26,7 @@ def op_name(kind: Kind) -> str:
     match kind:
         case ops.Elementwise(operation):
             return name_of(operation)
-        case ops.Opaque(name) | ops.Effect(name):
+        case ops.Opaque(name) | ops.Effect(name) | ops.Lanewise(name):
             return name
     return kind.name
 
@@ -73,7 +73,7 @@ def attributes(kind: Kind) -> list[str]:
             return flags + [kind.precision] * (kind.precision != "default")
         case ops.Function(symbol):
             return [f"@{symbol}"]
-        case ops.Structure():
+        case ops.Structure() | ops.Lanewise():
             return []
     return [
         _listed(value) if isinstance(value, tuple) else f"{name}={value}" if isinstance(value, int) else str(value)

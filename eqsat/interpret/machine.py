@@ -122,6 +122,8 @@ def check_runnable(function: Op, functions: Mapping[str, Op] | None = None) -> N
                     names.add(name)
                 case ops.Intrinsic(name) as kind if not kind.can_run:
                     names.add(name)
+                case ops.Lanewise(name) as kind if not kind.can_run(op.form):
+                    names.add(name)
                 case ops.Call(callee) if not functions or callee not in functions:
                     names.add(f"@{callee}")
                 case ops.Call(callee) if functions and functions[callee] not in reached:

@@ -173,6 +173,6 @@ def _is_pointwise(op: Op) -> bool:
         case ops.Intrinsic(name) if name in _FOREIGN:
             # Code that we cannot see may follow a dead lane's pointer.
             return not any(ops.pointee(value.type.element) for value in op.operands)
-        case ops.Opaque(name):
+        case ops.Opaque(name) | ops.Lanewise(name):
             return name.startswith(("arith.", "math.")) and not any(word in name for word in ("div", "rem"))
     return isinstance(op.kind, ops.Intrinsic | ops.JoinPair | ops.SplitPair)

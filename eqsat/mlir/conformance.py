@@ -95,7 +95,7 @@ def _table() -> dict[tuple[str, ...], Needs]:
 TYPE_TABLE = _table()
 _ARITY = {name: len(elements) for name, *elements in TYPE_TABLE}
 _CARRIERS = frozenset(f"tosa.{name}" for name in ("const", *_MOVES.split()))
-# We make none of these, but they show which profile an input is for.
+# We make these only at the elements that the input has them at. They show which profile it is for.
 _WITNESSES = frozenset(
     f"tosa.{name}"
     for name in ("argmax", "avg_pool2d", "conv2d", "conv3d", "depthwise_conv2d", "gather", "max_pool2d")
@@ -126,7 +126,7 @@ def _of_level(operands: Sequence[Type], results: Sequence[Type]) -> set[str]:
 def needed_by(name: str, operands: Sequence[Type], results: Sequence[Type]) -> Needs:
     """What a new op needs."""
     if name not in _ARITY:
-        return frozenset()
+        return frozenset(_of_level(operands, results) if name in _WITNESSES else ())
     signature = _signature(name, operands, results)
     needs = TYPE_TABLE.get(signature)
     if needs is None:

@@ -3,10 +3,13 @@
 import functools
 from collections.abc import Callable, Iterable
 
-from eqsat.ir import Form, Program
+from eqsat.ir import Form, Program, ops
 from eqsat.mlir import conformance
 from eqsat.mlir.arith import ARITH, MATH, UB
 from eqsat.mlir.dialect import Reader, Recipe
+from eqsat.mlir.lanewise import spell_lanewise
+from eqsat.mlir.linalg import LINALG
+from eqsat.mlir.scales import keeps_scales
 from eqsat.mlir.stablehlo import CHLO, STABLEHLO
 from eqsat.mlir.structure import STRUCTURE
 from eqsat.mlir.tensor import TENSOR
@@ -26,6 +29,7 @@ DIALECTS = {
     "vector": VECTOR,
     "math": MATH,
     "tensor": TENSOR,
+    "linalg": LINALG,
     "memref": MEMREF,
     "ub": UB,
     "func": STRUCTURE,
@@ -49,12 +53,18 @@ def usable_dialects(used: Iterable[str]) -> frozenset[str]:
     return names.union(*(_BRINGS.get(name, ()) for name in names))
 
 
+def _spelled_by(dialect: str, form: Form) -> Recipe | None:
+    if isinstance(form.kind, ops.Lanewise):
+        return spell_lanewise(form, form.kind) if form.kind.op_name.startswith(f"{dialect}.") else None
+    return DIALECTS[dialect].spell(form)
+
+
 def spelling(form: Form, dialects: frozenset[str], features: frozenset[str] | None = None) -> Recipe | None:
     """How `dialects` write an op, if they can. With `features`, TOSA may need no others."""
-    if "tt" in dialects and not triton_takes(form):
+    if ("tt" in dialects and not triton_takes(form)) or not keeps_scales(form):
         return None
-    for name, dialect in DIALECTS.items():
-        if name in dialects and (recipe := dialect.spell(form)):
+    for name in DIALECTS:
+        if name in dialects and (recipe := _spelled_by(name, form)):
             if name != "tosa" or features is None:
                 return recipe
             if all(conformance.needed_by(*op) <= features for op in conformance.ops_of(recipe, form)):
@@ -67,7 +77,7 @@ def _features_of(program: Program) -> frozenset[str]:
     if program.features is not None or "tosa" not in program.dialects:
         return program.features or frozenset()
     forms = {op.form for op in program.body.walk()}
-    made = [op for form in forms if (recipe := TOSA.spell(form)) for op in conformance.ops_of(recipe, form)]
+    made = [op for form in forms if (recipe := _spelled_by("tosa", form)) for op in conformance.ops_of(recipe, form)]
     return frozenset[str]().union(*(conformance.shown_by(*op) for op in made))
 
 

@@ -5,19 +5,21 @@ import math
 import re
 from dataclasses import replace
 
-from eqsat.ir import Block, IllTyped, Kind, Op, Origin, Program, Type, Value, ops
+from eqsat.ir import Block, Form, IllTyped, Kind, Op, Origin, Program, Type, Value, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.types import MAX_ELEMENTS, MAX_RANK
 from eqsat.mlir import builds, conformance, purity, triton_hints
-from eqsat.mlir.dialect import Handle, Reading, SourceOp, Unmodelled, filler_of
+from eqsat.mlir.dialect import Handle, Reader, Reading, SourceOp, Unmodelled, filler_of
 from eqsat.mlir.dialects import READERS, usable_dialects
+from eqsat.mlir.lanewise import LANEWISE, read_lanewise
 from eqsat.mlir.order import Order
+from eqsat.mlir.scales import keeps_scales
 
 type _Modelled = tuple[Kind, tuple[int, ...], tuple[Type, ...]]
 
 MAX_CONSTANT = 2**16  # elements; larger constants pass through without being looked at
 
-_SHAPED = re.compile(r"(vector|tensor|memref)<((?:[\d?]+x)*)(\w+|![\w.]+(?:<[^<>]*>)?)(, .*)?>")
+_SHAPED = re.compile(r"(vector|tensor|memref)<((?:[\d?]+x)*)(\w+|![\w.]+(?:<(?:[^<>]|<[^<>]*>)*>)?)(, .*)?>")
 _SCALAR = re.compile(r"\w+|!tt\.ptr<\w+(, \d+)?>")
 
 
@@ -204,9 +206,13 @@ def _is_harmless(kind: Kind) -> bool:
 
 def _modelled(source: SourceOp) -> _Modelled | None:
     """The op's kind, operand slots and inferred types, if our kind says exactly what the op does."""
-    reader = READERS.get(source.name)
-    if reader is None:
-        return None
+    found = _read_by(READERS[source.name], source) if source.name in READERS else None
+    if found is None and source.name in LANEWISE:
+        return _read_by(read_lanewise, replace(source, asked=set()))
+    return found
+
+
+def _read_by(reader: Reader, source: SourceOp) -> _Modelled | None:
     try:
         reading = reader(source)
         kind, slots = reading if isinstance(reading, Reading) else (reading, None)
@@ -217,8 +223,9 @@ def _modelled(source: SourceOp) -> _Modelled | None:
             return kind, slots, ()
         if len(slots) != kind.arity and not kind.variadic:
             return None
-        types = kind.infer(tuple([source.operands[slot] for slot in slots]))
+        operands = tuple([source.operands[slot] for slot in slots])
+        types = kind.infer(operands)
     except (Unmodelled, IllTyped):
         return None
     agrees = types == source.results or list(map(str, types)) == list(map(str, source.results))
-    return (kind, slots, types) if agrees else None
+    return (kind, slots, types) if agrees and keeps_scales(Form(kind, operands, types)) else None

@@ -11,9 +11,9 @@ from eqsat.ir.operations import modifiers_of, name_of
 from eqsat.mlir.arith import read_literal
 from eqsat.mlir.dialect import Builder, Dialect, Handle, Reader, Reading, Recipe, SourceOp, array, expect, one_op
 from eqsat.mlir.literals import read_bits, spell_bits, spell_constant
+from eqsat.mlir.tosa_sliding import IGNORE_NAN, SLIDING_READERS, sliding_op
 
 _BLOCK_SIZE = "#tosa.block_size<BLOCK_SIZE_32>"
-_IGNORE_NAN = "#tosa.nan_mode<IGNORE>"
 
 # The operation of each op by its element: on floats, on floats with nan_mode IGNORE, on integers, on i1.
 _OPERATIONS: dict[str, dict[str, str]] = {
@@ -57,7 +57,7 @@ def _column(element: str) -> str:
 
 def _read_operation(name: str, op: SourceOp) -> Kind:
     column = _column(op.operands[-1].element)
-    ignores_nan = op.text("nan_mode") == _IGNORE_NAN and column == "float"
+    ignores_nan = op.text("nan_mode") == IGNORE_NAN and column == "float"
     operation = _OPERATIONS[name].get("ignore" if ignores_nan else column, "")
     expect(operation)
     if name.startswith("reduce"):
@@ -109,7 +109,7 @@ def _read_clamp(op: SourceOp) -> Kind:
     element = op.result.element
     expect(_column(element) in ("float", "integer", "unsigned"))
     bounds = [str(read_bits(op.text(name).split()[0], element)) for name in ("min_val", "max_val")]
-    mode = ["ignore_nan"] if op.text("nan_mode") == _IGNORE_NAN else []
+    mode = ["ignore_nan"] if op.text("nan_mode") == IGNORE_NAN else []
     return ops.Unary(" ".join(["clamp", *bounds, *mode]), element)
 
 
@@ -165,13 +165,6 @@ def _read_resize(op: SourceOp) -> Reading:
     return Reading(ops.Identity(), (0,))
 
 
-def _read_max_pool(op: SourceOp) -> Kind:
-    """Only the pool that copies."""
-    expect(op.ints("kernel") == op.ints("stride") == (1, 1) and not any(op.ints("pad")))
-    expect(op.text("nan_mode") != _IGNORE_NAN)
-    return ops.Identity()
-
-
 def _read_block_scaled(kind: type[ops.ToBlockScaled | ops.FromBlockScaled], op: SourceOp) -> Kind:
     expect(op.text("block_size") == _BLOCK_SIZE)
     return kind(op.result.element)
@@ -190,7 +183,7 @@ _READERS: dict[str, Reader] = {
     "matmul": _read_matmul,
     "identity": lambda _: ops.Identity(),
     "resize": _read_resize,
-    "max_pool2d": _read_max_pool,
+    **SLIDING_READERS,
     "pad": _read_pad,
     "reverse": lambda op: ops.Reverse(op.number("axis")),
     "reshape": _read_reshape,
@@ -214,13 +207,14 @@ def with_shapes(name: str, form: Form, *shapes: Shape) -> Recipe:
     )
 
 
-def _with_constants(name: str, form: Form, *constants: tuple[str, int]) -> Recipe:
+def _with_constants(name: str, form: Form, *constants: tuple[str, int], **attributes: str) -> Recipe:
     """The recipe for an op that also takes one-element tensors, each given by its element type and bits."""
     kinds = [ops.Constant("tensor", element, (1,), bits) for element, bits in constants]
     return lambda builder, operands: builder.create(
         name,
         [*operands, *(builder.constant("tosa.const", kind.type, values=spell_constant(kind)) for kind in kinds)],
         form.results,
+        **attributes,
     )
 
 
@@ -228,7 +222,7 @@ def _spell_operation(form: Form, operation: str, **attributes: str) -> Recipe | 
     found = _OP_NAMES.get((operation, _column(form.operands[-1].element), isinstance(form.kind, ops.Reduce)))
     if not found:
         return None
-    return one_op(f"tosa.{found[0]}", form, **attributes, **({"nan_mode": _IGNORE_NAN} if found[1] else {}))
+    return one_op(f"tosa.{found[0]}", form, **attributes, **({"nan_mode": IGNORE_NAN} if found[1] else {}))
 
 
 def _spell_elementwise(form: Form, operation: str) -> Recipe | None:
@@ -240,7 +234,7 @@ def _spell_elementwise(form: Form, operation: str) -> Recipe | None:
         if not least <= most:
             return None
         low, high = (f"{spell_bits(int(bits), element)} : {element}" for bits in modifiers[:2])
-        mode = {"nan_mode": _IGNORE_NAN} if modifiers[2:] else {}
+        mode = {"nan_mode": IGNORE_NAN} if modifiers[2:] else {}
         return one_op("tosa.clamp", form, min_val=low, max_val=high, **mode)
     if _column(element) in ("float", "integer"):
         if operation in ("mulf", "muli") or name_of(operation) == "mul_shift":
@@ -269,6 +263,8 @@ def _spell(form: Form) -> Recipe | None:
             return _spell_elementwise(form, operation)
         case ops.ShapeCast(shape) if sum(extent < 0 for extent in shape) <= 1:
             return with_shapes("tosa.reshape", form, shape)
+        case ops.Sliding() as kind if found := sliding_op(form, kind):
+            return _with_constants(f"tosa.{found[0]}", form, *found[1], **found[2])
         case ops.ShiftedProduct():
             return one_op("tosa.mul", form)
         case ops.ToBlockScaled():

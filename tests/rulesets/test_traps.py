@@ -26,9 +26,10 @@ RESULTS = {
     "maxnum_negative_infinity": ([float32(nan)], [float32(-inf)]),
     "mul_shift_rounds": ([int32([10])], [int32([13])]),
     "nsw_constants_merge": ([int8(-100)], [int8(80)]),
+    "pad_then_average": ([float32([[[[6]]]])], [float32([[[[3]]]])]),
     "shuffle_poison_lane": ([int32(100)], [int32(130)]),
 }
-NOT_INTERPRETED = ["pad_then_average", "wide_multiply_i1"]
+NOT_INTERPRETED = ["wide_multiply_i1"]
 
 
 def test_every_trap_is_tested():

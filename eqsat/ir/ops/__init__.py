@@ -7,12 +7,14 @@ from eqsat.ir.ops.convolution import *  # noqa: F403
 from eqsat.ir.ops.dynamic import *  # noqa: F403
 from eqsat.ir.ops.extended import *  # noqa: F403
 from eqsat.ir.ops.hlo import *  # noqa: F403
+from eqsat.ir.ops.lanewise import *  # noqa: F403
 from eqsat.ir.ops.layout import *  # noqa: F403
 from eqsat.ir.ops.memory import *  # noqa: F403
 from eqsat.ir.ops.packing import *  # noqa: F403
 from eqsat.ir.ops.positions import *  # noqa: F403
 from eqsat.ir.ops.products import *  # noqa: F403
 from eqsat.ir.ops.reductions import *  # noqa: F403
+from eqsat.ir.ops.sliding import *  # noqa: F403
 from eqsat.ir.ops.sources import *  # noqa: F403
 from eqsat.ir.ops.structure import *  # noqa: F403
 from eqsat.ir.ops.tensor_parts import *  # noqa: F403

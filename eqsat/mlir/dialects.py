@@ -38,6 +38,7 @@ READERS: dict[str, Reader] = {name: reader for dialect in DIALECTS.values() for 
 
 # A tool that reads the first dialect reads the others too, because its own folds make their ops.
 _BRINGS = {"vector": {"arith", "ub"}, "math": {"arith"}, "tensor": {"arith"}, "memref": {"arith"}}
+_BRINGS["linalg"] = {"tensor", "arith"}
 _MOSAIC = frozenset({"tpu", "vector", "arith", "math", "memref", "func"})
 _TRITON = frozenset({"tt", "arith", "math", "scf", "func"})
 

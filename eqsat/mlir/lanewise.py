@@ -27,7 +27,7 @@ LANEWISE = {
     **_each("tosa", "maximum minimum", Declared(2, "nan_mode")),
     **_each("math", "tan asin acos atan sinh cosh asinh acosh atanh cbrt log10 erfc", Declared(1, "fastmath")),
     **_each("math", "isnan isinf isfinite isnormal", Declared(1, "fastmath")),
-    **_each("math", "fpowi ipowi", Declared(2, "fastmath")),
+    "math.fpowi": Declared(2, "fastmath"),
     "math.clampf": Declared(3, "fastmath"),
 }
 

@@ -18,8 +18,9 @@ def _read_transpose(op: SourceOp) -> Reading:
 def _read_broadcast(op: SourceOp) -> Reading:
     _expect_fresh_destination(op)
     added = op.ints("dimensions")
-    expect(added == tuple(range(len(added))))
-    return Reading(ops.Broadcast(op.result.shape), (0,))
+    shape, is_leading = op.result.shape, sorted(added) == list(range(len(added)))
+    axes = tuple(axis for axis in range(len(shape)) if axis not in added)
+    return Reading(ops.Broadcast(shape) if is_leading else ops.BroadcastInDim(shape, axes), (0,))
 
 
 def _copying(name: str, result: Type, **attributes: str) -> Recipe:
@@ -34,17 +35,19 @@ def _copying(name: str, result: Type, **attributes: str) -> Recipe:
 
 
 def _spell(form: Form) -> Recipe | None:
-    if not isinstance(form.kind, ops.Transpose | ops.Broadcast):
+    if not isinstance(form.kind, ops.Transpose | ops.Broadcast | ops.BroadcastInDim):
         return None
     source, result = form.operands[0], form.result
     if result.container != "tensor" or not result.is_static or result.element.startswith("!"):
         return None
     if isinstance(form.kind, ops.Transpose):
         return _copying("linalg.transpose", result, permutation=array(form.kind.permutation))
-    added = result.rank - source.rank
-    if result.shape[added:] != source.shape:  # it adds axes, and stretches none
-        return None
-    return _copying("linalg.broadcast", result, dimensions=array(range(added)))
+    axes = (
+        form.kind.axes if isinstance(form.kind, ops.BroadcastInDim) else range(result.rank - source.rank, result.rank)
+    )
+    if tuple(result.shape[axis] for axis in axes) != source.shape or list(axes) != sorted(axes):
+        return None  # it only adds axes
+    return _copying("linalg.broadcast", result, dimensions=array(n for n in range(result.rank) if n not in axes))
 
 
 LINALG = Dialect({"linalg.transpose": _read_transpose, "linalg.broadcast": _read_broadcast}, _spell)

@@ -54,11 +54,11 @@ class Lanewise(Kind, abstract=True):
     @classmethod
     def propose(cls, site: Site) -> None:
         name = site.attribute("op_name", site.choices.pick(_PROPOSED[cls.arity]))
-        element, result = _PROPOSED_ELEMENTS.get(name, "f32"), site.result(("tensor",))
-        source = result.with_element(element)
+        element, source = "i8" if name.startswith("tosa") else "f32", site.result(("tensor",))
         for slot in site.order():
-            source = site.operand(slot, source)
-        require(source.element == element and (source.container == "tensor" or "tosa" not in name), "no such op")
+            wanted = "i32" if (name, slot) == ("math.fpowi", 1) else element
+            source = site.operand(slot, source.with_element(wanted))
+            require(source.element == wanted and (source.container == "tensor" or element == "f32"), "no such op")
         is_rescale, whole, settings = name == "tosa.rescale", list[Type](), dict[str, str]()
         kept = site.attribute("kept", int(is_rescale and source.rank > 0 and site.choices.chance(0.6)))
         if is_rescale:
@@ -73,8 +73,7 @@ class Lanewise(Kind, abstract=True):
         site.attribute("element", element)
 
 
-_PROPOSED = {1: ("tosa.table", "tosa.rescale", "tosa.rescale", "math.atan"), 2: ("math.ipowi",), 3: ("math.clampf",)}
-_PROPOSED_ELEMENTS = {"tosa.table": "i8", "tosa.rescale": "i8", "math.ipowi": "i32"}
+_PROPOSED = {1: ("tosa.table", "tosa.rescale", "tosa.rescale", "math.atan"), 2: ("math.fpowi",), 3: ("math.clampf",)}
 
 
 class UnaryLanewise(Lanewise):

@@ -47,7 +47,7 @@ class Machine:
             operands = [self.values[operand] for operand in op.operands]
             if isinstance(op.kind, ops.Return | ops.Yield | ops.Condition | ops.Jump):
                 return operands
-            if not (isinstance(op.kind, ops.Opaque) and op.kind.op_name == "tosa.const_shape"):
+            if op.operands or not isinstance(op.kind, ops.Opaque):  # else it is unused, or `check_runnable` says so
                 self.values.update(zip(op.results, self.step(op, operands), strict=True))
         return []
 
@@ -116,8 +116,12 @@ def check_runnable(function: Op, functions: Mapping[str, Op] | None = None) -> N
     names: set[str] = set()
     reached = [function]
     for caller in reached:
-        for op in (op for block in caller.blocks for op in block.walk()):
+        body = [op for block in caller.blocks for op in block.walk()]
+        used = {operand for op in body for operand in op.operands}
+        for op in body:
             match op.kind:
+                case ops.Opaque() if not op.operands and used.isdisjoint(op.results):
+                    pass  # such as a destination, which its reader has no need of
                 case ops.Opaque(name) | ops.Effect(name) if name != "tosa.const_shape":
                     names.add(name)
                 case ops.Intrinsic(name) as kind if not kind.can_run:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from iree.compiler import compile_str
+from iree.compiler import compile_str, ir, passmanager
 from oracles import one_op
 from oracles.test_iree import TOSA, disagreements
 from shorthand import tosa
@@ -68,6 +68,11 @@ def test_rescale_and_table():
     runtime = pytest.importorskip("iree.runtime")
     runtime._binding.disable_leak_checker()
     text = "\n".join(each.replace("@f(", f"@f{at}(") for at, each in enumerate(LANE_BY_LANE))
+    with ir.Context():  # lowered first, since IREE's own pipeline refuses the extension that double rounding needs
+        lowered = ir.Module.parse(text)
+        passes = "builtin.module(func.func(tosa-to-linalg, tosa-to-arith{include-apply-rescale=true}))"
+        passmanager.PassManager.parse(passes).run(lowered.operation)
+        text = str(lowered)
     flags = ["--iree-llvmcpu-target-cpu=generic", "--mlir-disable-threading"]
     compiled = compile_str(text, target_backends=["llvm-cpu"], input_type="tosa", extra_args=flags)
     module, random = runtime.load_vm_flatbuffer(compiled, driver="local-sync"), np.random.default_rng(0)

@@ -222,7 +222,7 @@ def lost_a_stand_in(written: Block, read_back: Block) -> bool:
     """
 
     def unmodelled(unit: Block) -> Counter[str]:
-        names = (op.kind.op_name for op in unit.walk() if isinstance(op.kind, ops.Opaque))
+        names = (op.kind.op_name for op in unit.walk() if isinstance(op.kind, ops.Opaque | ops.Lanewise))
         return Counter(name for name in names if name not in SILENT)
 
     return bool(unmodelled(written) - unmodelled(read_back))

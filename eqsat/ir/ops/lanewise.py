@@ -68,6 +68,8 @@ class Lanewise(Kind, abstract=True):
             settings |= {"per_channel": str(bool(kept)).lower(), "rounding_mode": "#tosa.rounding_mode<SINGLE_ROUND>"}
         elif name == "tosa.table":
             whole = [Type("tensor", "i8", (256,))]
+        else:
+            settings = {"fastmath": "#arith.fastmath<none>"}
         require(site.rest(lambda earlier: whole[len(earlier)], len(whole)) == whole, "no such op")
         site.attribute("settings", json.dumps(settings, sort_keys=True))
         site.attribute("element", element)

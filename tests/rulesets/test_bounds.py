@@ -101,9 +101,11 @@ def test_bounds_hold_what_is_moved_or_picked(kind, shapes, element):
 
 def masked(limit):
     return function(
-        "%x: <8xf32>, %y: <8xf32>",
+        "%x: <8xf32>, %y: <8xf32>, %block: index",
         "%lanes = vector.step : <8xindex>",
-        "%offset = arith.constant dense<16> : <8xindex>",
+        "%sixteen = arith.constant 16 : index",
+        "%start = arith.andi %block, %sixteen : index",
+        "%offset = vector.broadcast %start : index to <8xindex>",
         f"%limit = arith.constant dense<{limit}> : <8xindex>",
         "%at = arith.addi %lanes, %offset : <8xindex>",
         "%mask = arith.cmpi slt, %at, %limit : <8xindex>",
@@ -114,7 +116,7 @@ def masked(limit):
 
 def test_a_mask_goes_only_if_it_is_always_true():
     assert_becomes(masked(24), "")
-    assert_becomes(masked(23), "select")
+    assert_becomes(masked(23), "andi broadcast addi cmpi select")
 
 
 def clamped(test):

@@ -27,7 +27,8 @@ MERGED = "%m = collapse_shape %x [[0, 1]] : <4x?> into <?>; "
 PUT = "%w = insert_slice %v into %x[%n, 0] [1, 2] [1, %n] : <2> into <4x?>; "
 CASES = [
     (
-        "%k = arith.constant dense<4.0> : <3>; %s = arith.constant 4.0 : f32; %r = insert %s into %k[%n] : <3>; %r : <3>",
+        "%k = arith.constant dense<4.0> : <3>; %s = arith.constant 4.0 : f32; "
+        "%r = insert %s into %k[%n] : <3>; %r : <3>",
         "",
     ),
     (LOOSE + "%u = cast %t : <?x?> to <*>; %r = cast %u : <*> to <4x?>; %r : <4x?>", ""),

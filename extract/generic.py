@@ -21,7 +21,7 @@ PRICED = (
     *(ops.Tensorial, ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
     *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.SplitPair, ops.TakeAlong),
     *(ops.AddPointer, ops.PointerLoad, ops.PointerWrite, ops.CompareAndSwap),
-    *(ops.DynamicBox, ops.TernaryOfScalars, ops.DotGeneral, ops.Convolution),
+    *(ops.DynamicBox, ops.DynamicIota, ops.TernaryOfScalars, ops.DotGeneral, ops.Convolution),
 )
 
 

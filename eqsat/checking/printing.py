@@ -13,6 +13,7 @@ _DIALECT_SETS = [
         ("tosa", "tensor", "vector", "arith", "math", "memref", "ub"),
         ("tpu", "vector", "arith", "math", "memref", "ub"),
         ("tt", "arith", "math"),
+        ("stablehlo", "chlo"),
     )
 ]
 

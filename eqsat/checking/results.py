@@ -21,7 +21,8 @@ from eqsat.pipeline.optimizer import Outcome
 from eqsat.pipeline.outcome import Round
 
 _MOODS = ("tame", "biting", "distinct", "poison", "biting", "nonzero", "tame", "tame")
-MAX_ELEMENTS = 2**27  # of all the values in one function, which the interpreter keeps
+MAX_ELEMENTS = 2**29  # of all the values in one function, which the interpreter keeps
+_MAX_TO_BLAME = 2**27  # the same, where every value of its e-graph is computed too
 _LANES_WANTED = 1000
 _LANES_PER_VALUE = 10  # what an op costs besides its lanes
 _REACH = 65521  # elements behind each pointer; a prime, so that strides do not fall on each other
@@ -196,6 +197,10 @@ class _FunctionCheck:
             return f"{reason}; the time limit was reached before a rule at fault was found"
 
     def _blame(self, drawn: list[Lanes], setting: Setting) -> str:
+        if elements_in(self.source) > _MAX_TO_BLAME:
+            if self.premises:
+                raise _Undecided("the results differ, and the function is too large for its assumptions to be tested")
+            return "the function is too large for a rule at fault to be sought"
         whole = Runner(setting)
         whole.outputs(self.source, drawn)
         given = dict(zip(self.source.blocks[0].arguments, drawn, strict=True))

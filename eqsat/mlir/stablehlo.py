@@ -1,5 +1,6 @@
 """The stablehlo and chlo dialects. They have no scalars, only tensors of rank 0."""
 
+from collections.abc import Callable
 from functools import partial
 
 from eqsat.ir import Form, Kind, Shape, Type, ops
@@ -53,6 +54,21 @@ def _read_reverse(op: SourceOp) -> Kind:
 def _read_broadcast(op: SourceOp) -> Kind:
     op.asked.add("broadcast_sizes")
     return ops.Broadcast(op.result.shape)
+
+
+def _of_constant_shape(reader: Callable[[SourceOp], Kind], op: SourceOp) -> Reading:
+    """A dynamic op whose shape is known after all."""
+    expect(isinstance(op.constants[1], ops.Constant | ops.Dense))
+    op.asked.update(("known_expanding_dimensions", "known_nonexpanding_dimensions"))
+    return Reading(reader(op), (0,))
+
+
+def _read_reshape(op: SourceOp) -> Kind:
+    return ops.ShapeCast(op.result.shape)
+
+
+def _read_broadcast_in_dim(op: SourceOp) -> Kind:
+    return ops.BroadcastInDim(op.result.shape, op.ints("broadcast_dimensions"))
 
 
 def _read_concatenate(op: SourceOp) -> Kind:
@@ -117,9 +133,14 @@ _ON_TENSORS: dict[str, Reader] = {
     "stablehlo.constant": partial(read_literal, "value"),
     "chlo.constant": partial(read_literal, "value"),
     "stablehlo.iota": lambda op: ops.Iota("tensor", op.result.element, op.result.shape, op.number("iota_dimension")),
-    "stablehlo.reshape": lambda op: ops.ShapeCast(op.result.shape),
+    "stablehlo.dynamic_iota": lambda op: ops.DynamicIota(
+        op.result.element, op.result.shape, op.number("iota_dimension")
+    ),
+    "stablehlo.reshape": _read_reshape,
+    "stablehlo.dynamic_reshape": partial(_of_constant_shape, _read_reshape),
     "stablehlo.transpose": lambda op: ops.Transpose(op.ints("permutation")),
-    "stablehlo.broadcast_in_dim": lambda op: ops.BroadcastInDim(op.result.shape, op.ints("broadcast_dimensions")),
+    "stablehlo.broadcast_in_dim": _read_broadcast_in_dim,
+    "stablehlo.dynamic_broadcast_in_dim": partial(_of_constant_shape, _read_broadcast_in_dim),
     "stablehlo.broadcast": _read_broadcast,
     "stablehlo.slice": _read_slice,
     "stablehlo.reverse": _read_reverse,

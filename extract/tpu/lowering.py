@@ -27,7 +27,7 @@ _BY_VREG = (
     *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.JoinPair, ops.SplitPair),
     *(ops.TakeAlong, ops.AddPointer, ops.PointerLoad, ops.PointerWrite, ops.CompareAndSwap),
     *(ops.BroadcastInDim, ops.StridedSlice, ops.ReverseAxes, ops.PadBetween, ops.DynamicBox, ops.TernaryOfScalars),
-    *(ops.DotGeneral, ops.Convolution),
+    *(ops.DynamicIota, ops.DotGeneral, ops.Convolution),
 )
 PRICED = _FOLLOWED + _BY_VREG
 

@@ -10,9 +10,10 @@ from eqsat.ir.kind import Form, Kind, Rearrangement
 from eqsat.ir.lanes import Lanes, box, moved, replaced
 from eqsat.ir.ops.compute import Ternary
 from eqsat.ir.ops.products import Dot
+from eqsat.ir.ops.sources import Iota
 from eqsat.ir.ops.structure import Control, While
 from eqsat.ir.scalars import apply
-from eqsat.ir.sites import Site, Want, among, box_within, larger, some_ones, source_for
+from eqsat.ir.sites import Site, Want, among, box_within, larger, some_axis, some_ones, source_for
 from eqsat.ir.types import MAX_RANK, Shape, Type
 
 DEFAULT_SETTINGS = "DEFAULT"  # of a product: the precision of both operands, then any algorithm as StableHLO spells it
@@ -221,6 +222,32 @@ class DynamicUpdate(DynamicBox):
         whole = site.operand(0, site.result(("tensor",), least_rank=1))
         site.operand(1, whole.with_shape(box_within(site, whole.shape, (-9,))[1]))
         cls.propose_indices(site, whole.rank)
+
+
+class DynamicIota(Kind):
+    """Iota, whose operand says at run time what its shape is."""
+
+    element: str
+    shape: Shape
+    axis: int
+
+    @property
+    def plain(self) -> Iota:
+        return Iota("tensor", self.element, self.shape, self.axis)
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        require(static_tensor(operands[0]).shape == (len(self.shape),), "the operand has an extent for each axis")
+        return self.plain.infer(())
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return self.plain.run(form, [])
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        result = site.result(("tensor",), least_rank=1)
+        site.attribute("element", result.element)
+        some_axis(site, len(site.attribute("shape", result.shape)))
+        site.operand(0, Type("tensor", "i64", (result.rank,)))
 
 
 class TernaryOfScalars(Kind):

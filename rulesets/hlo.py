@@ -1,0 +1,77 @@
+"""StableHLO's own ops, as the terms that the other families know."""
+
+from collections.abc import Iterator
+
+from eqsat.egraph.computed import computed
+from eqsat.egraph.expressions import Int, Ints, Text
+from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
+from eqsat.egraph.terms import (
+    Value,
+    apply,
+    broadcast,
+    constant,
+    gather,
+    iota,
+    other_axes,
+    pad,
+    reduce,
+    shape_cast,
+    slice_,
+    term,
+    term_of,
+)
+from eqsat.ir import ops
+from eqsat.ir.bounds import IEEE
+from eqsat.ir.elements import family
+from eqsat.ir.operations import REDUCTIONS, neutral_bits
+from eqsat.rulesets.shapes import beyond, repeated
+
+hlo = RuleSet("stablehlo", dialects=["stablehlo"])
+
+_ternary_of_scalars, _dynamic_iota, pad_between = map(term_of, (ops.TernaryOfScalars, ops.DynamicIota, ops.PadBetween))
+
+
+def _reduce_with(x: Value, start: Value, operation: Text, axes: Ints) -> Value:
+    def type_of() -> tuple[str, Text, Ints]:
+        return "tensor", x.element, gather(x.shape, other_axes(x.rank, axes))
+
+    return term(Value, ops.ReduceWith, x, start, operation, axes, type_of=type_of)
+
+
+@computed(Int)
+def _neutral(operation: str, element: str) -> int | None:
+    has_one = operation in REDUCTIONS and (element in IEEE or family(element) == "integer")
+    return neutral_bits(operation, element) if has_one else None
+
+
+@hlo.rule
+def reduce_from_neutral(x: Value, operation: Text, axes: Ints, element: Text, bits: Int) -> Iterator[Rewrite]:
+    """A start that changes nothing is no start. XLA may use any other twice or not at all, so such an op stays."""
+    lhs = _reduce_with(x, constant("tensor", element, [], bits), operation, axes)
+    yield rewrite(lhs, to=shape_cast(reduce(x, operation, axes), lhs.shape)).when(
+        is_neutral=bits == _neutral(operation, element)
+    )
+    lhs, start = reduce(x, operation, axes), constant("tensor", x.element, [], _neutral(operation, x.element))
+    rhs = shape_cast(_reduce_with(x, start, operation, axes), lhs.shape)
+    yield rewrite(lhs, to=rhs).when(is_tensor=x.container == "tensor")
+
+
+@hlo.rule
+def scalar_operands_stretch(operation: Text, a: Value, b: Value, c: Value, element: Text) -> Rewrite:
+    """A condition or a bound of rank 0 holds for every lane."""
+    rhs = apply(operation, broadcast(a, b.shape), b, broadcast(c, b.shape), element=element)
+    return rewrite(_ternary_of_scalars(a, b, c, operation, element), to=rhs)
+
+
+@hlo.rule
+def iota_of_known_shape(extents: Value, element: Text, shape: Ints, axis: Int) -> Rewrite:
+    """Its operand can only say what its type does."""
+    return rewrite(_dynamic_iota(extents, element, shape, axis), to=iota("tensor", element, shape, axis))
+
+
+@hlo.rule
+def negative_pad_is_slice(x: Value, filler: Value, before: Ints, after: Ints, between: Ints) -> Rewrite:
+    """What a negative amount takes away can be cut off afterwards."""
+    lhs, zeros = pad_between(x, filler, before, after, between), repeated(0, x.rank)
+    padded = pad(x, filler, beyond(before, zeros), beyond(after, zeros))
+    return rewrite(lhs, to=slice_(padded, beyond(zeros, before), lhs.shape)).when(nothing_between=between == zeros)

@@ -146,6 +146,7 @@ class _FunctionCheck:
                 self.before.functions,
                 deadline,
                 is_mosaic="tpu" in self.before.dialects,
+                hashes_filters=mood == "distinct",
             )
             try:
                 mismatch = self._compare(self._draw(generator, mood, setting), setting)

@@ -5,6 +5,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from eqsat.egraph.premises import Premise
 from eqsat.interpret import Buffer, CannotRun, Lanes, Machine
 from eqsat.interpret.values import Runtime
 from eqsat.ir import Block, Op, Type, ops
-from eqsat.ir.elements import Array, family, numbers_of
+from eqsat.ir.elements import Array, family, from_bits, numbers_of
 from eqsat.pipeline.deadlines import OutOfTime
 
 SILENT = {"tosa.const_shape"}  # not modelled, but no result depends on its stand-in
@@ -41,6 +42,7 @@ class Setting(NamedTuple):
     deadline: float = math.inf
     earlier: Sequence[Lanes] = ()  # the values that a piece of a large function takes from the pieces before it
     is_mosaic: bool = False
+    hashes_filters: bool = False  # stands in for convolutions, since a chain of real ones overflows and shows nothing
 
 
 def contents(value: Runtime) -> Lanes:
@@ -116,6 +118,8 @@ class Runner(Machine):
                 return self._pure_stand_in(op, name, settings, operands)
             case ops.Lanewise() as kind if not kind.can_run(op.form):
                 return [self._lanewise_stand_in(op, kind, list(map(contents, operands)))]
+            case ops.Filter() as kind if self.setting.hashes_filters:
+                return [self._filter_stand_in(op, kind, list(map(contents, operands)))]
             case ops.Effect(name):
                 return self._effect_stand_in(op, name, operands)
             case ops.Call(callee) if callee not in self.functions:
@@ -150,6 +154,16 @@ class Runner(Machine):
             poison |= lanes.poison
         choices = self._random(seed, Type("tensor", kind.element, (_STAND_IN_VALUES,)))
         return Lanes.of(choices.data[(hashes ^ hashes >> 32) % _STAND_IN_VALUES].reshape(shape), poison)
+
+    def _filter_stand_in(self, op: Op, kind: ops.Filter, operands: list[Lanes]) -> Lanes:
+        """It sees its input padded, so it is the same whichever op does that."""
+        form, source = op.form, operands[0].data
+        numbers = numbers_of(source) - numbers_of(from_bits(np.int64(kind.input_zero), form.operands[0].element))
+        padded = Lanes.of(kind.padded(numbers + 0.0))  # which makes -0.0 a 0.0
+        values = [(padded, form.operands[0]), *zip(operands[1:], form.operands[1:], strict=True)]
+        result = form.result.with_shape((len(source), *form.result.shape[1:]))
+        made = self._random(_digest(str(replace(kind, before=(), after=())), values), result)
+        return Lanes.of(made.data, any(each.poison.any() for each in operands))
 
     def _effect_stand_in(self, op: Op, name: str, operands: list[Runtime]) -> list[Runtime]:
         self.stood_in.add(name)

@@ -92,3 +92,17 @@ def test_an_infinite_weight_tells_a_pad_from_padding():
     arrays = np.ones((1, 4, 4, 2), "f4"), np.full((2, 2, 2, 2), np.inf, "f4"), np.zeros(1, "f4")
     assert np.isnan(eqsat.evaluate(source, *arrays)[0]).any()
     assert np.isinf(eqsat.evaluate(eqsat.optimize(source).mlir, *arrays)[0]).all()
+
+
+def test_the_check_sees_a_fault_before_convolutions_that_overflow():
+    rules = eqsat.dsl.RuleSet("false")
+
+    @rules.rule
+    def order_is_nothing(x: eqsat.dsl.Value, axis: eqsat.dsl.Int):
+        return eqsat.dsl.rewrite(eqsat.dsl.reverse(x, axis), to=x)
+
+    window = "acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
+    operands = "0x7FC00000:2x1x1x2xf32, 0.0:2xf32, 0.0:1xf32, 0.0:1xf32"
+    reversal = "%r = tosa.reverse %x {axis = 1 : i32} -> 1x4x4x2xf32"
+    source = tosa("%x: 1x4x4x2xf32", reversal, f"%y = tosa.conv2d %r, {operands} {{{window}}} -> 1x4x4x2xf32", "%y")
+    assert "order_is_nothing" in eqsat.optimize(source, rules=rules).check().mismatches[0]

@@ -33,9 +33,12 @@ class Sliding(Kind, abstract=True):
         require(all(count >= 0 and spare == 0 for count, spare in steps), "the last window ends at the edge")
         return tuple(count + 1 for count, _ in steps)
 
+    def padded(self, source: Array) -> Array:
+        return np.pad(source, [(0, 0), *zip(self.before, self.after, strict=True), (0, 0)])
+
     def taps(self, source: Array, kernel: Shape, dilations: Shape) -> Iterator[Array]:
         """For each element of the kernel, in row-major order, what it meets in every window. The padding is 0."""
-        padded = np.pad(source, [(0, 0), *zip(self.before, self.after, strict=True), (0, 0)])
+        padded = self.padded(source)
         for tap in np.ndindex(kernel):
             axes = zip(tap, kernel, dilations, self.strides, padded.shape[1:-1], strict=True)
             yield padded[:, *(slice(at * gap, end - (n - 1 - at) * gap, step) for at, n, gap, step, end in axes)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
-from eqsat.egraph.expressions import Int, Ints, Text, count_up
+from eqsat.egraph.expressions import Int, Ints, Text, count_up, ints
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import Value, constant, gather, pad, plus, term_of, transpose
 from eqsat.ir import ops
@@ -51,7 +51,7 @@ def transpose_into_convolution(x: Value, kernel: Value, p: Ints, n: Numbers) -> 
 @convolutions.rule
 def convolution_with_features_last(x: Value, kernel: Value, n: Numbers) -> Iterator[Rewrite]:
     """The image and the result can each be in the order that XLA computes in: batch, places, features."""
-    usual = [0, x.rank - 1] + count_up(x.rank - 1).drop(1)
+    usual = ints([0, x.rank - 1]) + count_up(x.rank - 1).drop(1)
     rhs = n.convolve(transpose(x, gather(n.image_axes, inverse(usual))), kernel, image_axes=usual)
     yield rewrite(n.convolve(x, kernel), to=rhs).when(useful_is_in_another=n.image_axes != usual)
     rhs = transpose(n.convolve(x, kernel, result_axes=usual), gather(usual, inverse(n.result_axes)))

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Optimized", "Report", "optimize"]
 
-_TARGETS = {("cpu",): "xla-cpu"}  # by the platforms that JAX lowers for; only those whose costs were measured
+# By the platforms that JAX lowers for: only those whose costs were measured.
+_TARGETS: dict[tuple[str, ...], str] = {("cpu",): "xla-cpu"}
 
 
 @dataclass(frozen=True)

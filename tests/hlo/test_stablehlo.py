@@ -151,7 +151,7 @@ def test_what_the_user_asked_for_is_kept_in_its_layout(op):
 
 DOT = "stablehlo.dot_general %x, %x, batching_dims = [0, 1] x [0, 1], contracting_dims = [] x [], {} : {}"
 ALGORITHM = (
-    "algorithm = <lhs_precision_type = {}, rhs_precision_type = bf16, accumulation_type = f32, lhs_component_count = 1,"
+    "algorithm = <lhs_precision_type = {}, rhs_precision_type = {}, accumulation_type = f32, lhs_component_count = 1,"
     " rhs_component_count = 1, num_primitive_operations = 1, allow_imprecise_accumulation = false>"
 )
 BINARY = "(tensor<4x6xf32>, tensor<4x6xf32>) -> tensor<4x6xf32>"
@@ -166,8 +166,8 @@ ACCURACY = (
     [
         (DOT.format("precision = [HIGH, HIGH]", BINARY), True),
         (DOT.format("precision = [HIGH, DEFAULT]", BINARY), False),
-        (DOT.format(ALGORITHM.format("bf16"), BINARY), True),
-        (DOT.format(ALGORITHM.format("tf32"), BINARY), False),
+        (DOT.format(ALGORITHM.format("bf16", "bf16"), BINARY), True),
+        (DOT.format(ALGORITHM.format("f8E4M3FN", "f8E5M2"), BINARY), False),
         (ACCURACY.format("DEFAULT"), True),
         (ACCURACY.format("HIGHEST"), False),
         (f"chlo.broadcast_add %x, %x : {BINARY}", True),

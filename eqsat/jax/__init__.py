@@ -3,6 +3,7 @@
 import copy
 import functools
 import importlib.util
+import types
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -99,6 +100,9 @@ class Optimized:
         results = self._function(*arguments, **keywords)  # if this raises too, the fault is not ours to report
         self._failed(failure)
         return results
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
 
     def _traced(self, static: _Static, *arrays: Any) -> Any:
         def on_arrays(*arrays: Any) -> Any:

@@ -1,5 +1,7 @@
 """eqsat.jax.optimize, as a JAX user meets it."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pytest
 
@@ -75,6 +77,17 @@ def test_static_arguments_that_python_takes_as_equal():
     fast, ones = optimized(lambda x, factor: x * factor), np.ones(2, np.int32)
     assert [fast(ones, factor).dtype for factor in (1, 1.0)] == [np.int32, np.float32]
     assert [bool(np.signbit(fast(ones, zero))[0]) for zero in (0.0, -0.0)] == [False, True]
+
+
+def test_a_method():
+    class Model(NamedTuple):
+        scale: np.ndarray
+
+        @optimized
+        def __call__(self, x):
+            return roundabout(x * self.scale)
+
+    np.testing.assert_array_equal(Model(X)(X), jax.jit(roundabout)(X * X))
 
 
 def test_weights_in_a_closure_stay_out_of_the_text():

@@ -20,6 +20,7 @@ from eqsat.egraph.saturation import Limits
 from eqsat.extract.targets import target_named
 from eqsat.interpret import Lanes, Undefined
 from eqsat.ir import Block, Kind, Op, Value, ops
+from eqsat.mlir.dialects import READERS
 from eqsat.pipeline.optimizer import saturate
 
 
@@ -168,4 +169,6 @@ def _modelled_results(function: Op) -> list[bool] | None:
 
 
 def _is_opaque(kind: Kind) -> bool:
+    if isinstance(kind, ops.Lanewise):
+        return kind.op_name in READERS  # its own reader did not take it
     return isinstance(kind, ops.Opaque | ops.Effect) and kind.op_name not in SILENT

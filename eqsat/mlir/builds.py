@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 
 from eqsat.ir import EqsatError
 from eqsat.mlir import triton_text
-from eqsat.mlir.scanning import Style, place, scan, without_raw_bytes
+from eqsat.mlir.scanning import Style, dialects_in, place, scan, without_raw_bytes
 
 _TRAILING_LOCATION = re.compile(r"^(?!#)(.*) loc\(.*\)\s*?$", re.MULTILINE)
 _NEWER_SPELLING = re.compile(r"\btosa\.\w+\b[^\n{]*\s\w+(\(dense|<\w+>|\(\[|\(\d)|strided_slice[^\n{]*\soffsets = ")
 _ONLY_IN_IREE = ("tosa", "linalg", "affine", "util", "flow", "hal", "check", "ml_program", "iree_linalg_ext")
-_OP_NAME = re.compile(r'(?m)(?:= |^\s*)"?([a-z_]+)\.[a-z]')
 _RENAMED = {"operand_segment_sizes": "operandSegmentSizes", "result_segment_sizes": "resultSegmentSizes"}
 
 
@@ -73,7 +72,7 @@ def reparse(text: str, dialects: frozenset[str]) -> Parsed:
 def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False, for_hlo: bool = False) -> Parsed:
     style, properties, has_raw_bytes = scan(text, filename)
     for_hlo |= style.has_hlo
-    in_jaxlib |= style.needs_jaxlib or (for_hlo and jaxlib_reads(_OP_NAME.findall(text)))
+    in_jaxlib |= style.needs_jaxlib or (for_hlo and jaxlib_reads(dialects_in(text)))
     ir, context = new_context(in_jaxlib, filename, for_hlo)
     readable = triton_text.for_jaxlib(text) if style.needs_jaxlib else text
     # An error that quotes bytes which are not UTF-8 aborts the process, so errors are sought in a text without them.

@@ -19,6 +19,9 @@ _SYNTAX = re.compile(
     r"|(?P<jax>(?<![\w%@.$^-])(?:tpu|tt)\.\w)|(?P<hlo>(?<![\w%@.$^-])(?:stablehlo|chlo|sdy)\.\w)"
     r"|(?P<location>\bloc(?=\())|(?P<open>[{\[(])|(?P<close>[}\])]))"
 )
+_DIALECT = re.compile(
+    rf'{_BLOB}[0-9A-Fa-f]*+"|"(\w+)\.[\w.]+"(?=\s*\(\s*[%)])|{_STRING}|//[^\n]*|(?<![\w%@.$^-])([a-z_]++)\.[a-z]'
+)
 _DEFINITION = re.compile(r"%[\w.$:-]+ = ")
 _OPERANDS = re.compile(rf"{_GAP}\((?:[\s\w%#,.$-]|//[^\n]*)*+\)")
 _PROPERTIES = re.compile(rf"{_GAP}(?:\[(?:[^\]/]|//[^\n]*)*+\]{_GAP})?<{_GAP}")
@@ -97,6 +100,11 @@ def scan(text: str, filename: str) -> Scan:
             has_hlo |= group == "hlo"
             has_locations |= group == "location"
     return Scan(Style(needs_jaxlib, generic, has_locations, has_hlo), properties, has_raw_bytes)
+
+
+def dialects_in(text: str) -> set[str]:
+    """All that stand before the dot of an op's, a type's or an attribute's name."""
+    return {name for names in _DIALECT.findall(text) for name in names if name}
 
 
 def without_raw_bytes(text: str) -> str:

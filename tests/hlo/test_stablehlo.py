@@ -247,3 +247,12 @@ def test_stablehlo_beside_a_dialect_that_jaxlib_lacks():
         "return %2 : tensor<4x6xf32>",
     )
     assert "negate" not in eqsat.optimize(text).mlir
+
+
+def test_comments_and_locations_name_no_dialect():
+    text = main(
+        "// %0 = tosa.abs %x",
+        '%0 = stablehlo.fma %x, %x, %x : tensor<4x6xf32> loc("linalg.norm"("util.py":1:1))',
+        "return %0 : tensor<4x6xf32>",
+    )
+    assert kinds(text) == [ops.Ternary("fma", "f32")]

@@ -18,7 +18,7 @@ def _scaled_axis(element: str) -> str:
 
 def keeps_scales(form: Form) -> bool:
     """Whether each element of such a type stays at its position along the axis."""
-    axes = {axis for type in form.operands + form.results if (axis := _scaled_axis(type.element))}
+    axes = {_scaled_axis(type.element) for type in form.operands + form.results} - {""}
     if not axes or isinstance(form.kind, ops.Structure | ops.Identity):
         return True
     if len(axes) > 1 or "{" in axes or not form.operands or len(form.results) != 1:

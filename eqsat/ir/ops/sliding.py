@@ -151,7 +151,7 @@ class Conv(Filter):
         return weights[1:-1], weights[-1], weights[0]
 
     def weighted(self, tap: Array, weights: Array, at: Shape) -> Array:
-        return np.tensordot(tap, weights[:, *at], (-1, -1))
+        return np.tensordot(tap, np.moveaxis(weights, 0, -2)[at], (-1, -1))
 
 
 class DepthwiseConv(Filter):

@@ -54,9 +54,11 @@ def _schedule(scoped: Scoped, selection: Selection) -> list[tuple[int, int | Non
     """Each vertex after what it needs, with its location. One that the input lacks comes just before its first user."""
     before = prerequisites(selection)
     anchors = {vertex: scoped.first[key] for vertex in selection if (key := scoped.vertices[vertex]) in scoped.first}
+    starts = sorted(anchors, key=lambda vertex: (anchors[vertex].position, vertex))
+    locations = _locations(scoped, selection, {vertex: anchors[vertex].op.location for vertex in starts})
     order: list[tuple[int, int | None]] = []
     seen: set[int] = set()
-    for start in [*sorted(anchors, key=lambda vertex: (anchors[vertex].position, vertex)), *scoped.problem.roots]:
+    for start in [*starts, *scoped.problem.roots]:
         stack: list[tuple[int, int | None, bool]] = [(start, None, False)]
         while stack:
             vertex, location, is_ready = stack.pop()
@@ -64,7 +66,21 @@ def _schedule(scoped: Scoped, selection: Selection) -> list[tuple[int, int | Non
                 order.append((vertex, location))
             elif vertex not in seen:
                 seen.add(vertex)
-                location = anchors[vertex].op.location if vertex in anchors else location
+                location = locations.get(vertex, location)
                 stack.append((vertex, location, True))
                 stack += [(each, location, False) for each in reversed(before[vertex])]
     return order
+
+
+def _locations(scoped: Scoped, selection: Selection, own: dict[int, int | None]) -> dict[int, int | None]:
+    """A new op is a part of the first of the input's ops that it helps to compute, wherever it has to be placed."""
+    locations = dict(own)
+    for start, location in own.items():
+        waiting = [start]
+        for vertex in waiting:
+            choice = selection[vertex]
+            for part in (*scoped.options[choice.tag][1], choice.ends):
+                if part is not None and part in selection and part not in locations:
+                    locations[part] = location
+                    waiting.append(part)
+    return locations

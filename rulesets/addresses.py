@@ -6,6 +6,7 @@ A vector may run past the end of a row, and strides may lay rows over each other
 import functools
 from collections.abc import Callable
 
+from eqsat.egraph.analysis import memory_number
 from eqsat.egraph.expressions import (
     Condition,
     Int,
@@ -110,6 +111,11 @@ def _last(window: Window) -> Ints:
 def apart(one: Window, other: Window) -> Condition:
     """Whether two windows with the same dynamic part are disjoint along some axis. Their addresses may still meet."""
     return _ends_before(_last(one), other.offsets) | _ends_before(_last(other), one.offsets)
+
+
+def distinct(buffer: Value, other: Value) -> Condition:
+    """Whether two buffers, or views of them, are known to lie in different memories."""
+    return memory_number(buffer) != memory_number(other)
 
 
 def addresses_follow_indices(buffer: Value, one: Window, other: Window) -> Condition:

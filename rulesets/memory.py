@@ -1,11 +1,23 @@
-"""Loads and stores. Two buffers may always alias, so these rules look past an access only within one buffer."""
+"""Loads and stores. Two buffers may alias unless they are known to be distinct."""
 
 from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Condition, Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import State, Value, Window, concat, load, slice_, store, times, width
-from eqsat.rulesets.addresses import addresses_follow_indices, apart, each_once, lanes_are_elements
+from eqsat.egraph.terms import (
+    State,
+    Value,
+    Window,
+    concat,
+    load,
+    masked_load,
+    masked_store,
+    slice_,
+    store,
+    times,
+    width,
+)
+from eqsat.rulesets.addresses import addresses_follow_indices, apart, distinct, each_once, lanes_are_elements
 from eqsat.rulesets.mosaic import LANES, WORD, along, part_of
 from eqsat.rulesets.shapes import plus
 
@@ -52,6 +64,51 @@ def load_past_store(
         .when(disjoint=apart(window, other), no_shared_address=addresses_follow_indices(buffer, window, other))
         .even_if_dynamic()
     )
+
+
+@memory.rule
+def load_past_other_buffer(
+    state: State,
+    x: Value,
+    target: Value,
+    place: Window,
+    written: Value,
+    buffer: Value,
+    window: Window,
+    shape: Ints,
+    container: Text,
+    mask: Value,
+    fill: Value,
+) -> Iterator[Rewrite]:
+    """A load does not see a store to a distinct buffer."""
+    for after in (store(state, x, target, place), masked_store(state, x, target, written, place)):
+        plain = [load(each, buffer, window, shape, container) for each in (after, state)]
+        masked = [masked_load(each, buffer, mask, fill, window) for each in (after, state)]
+        for late, early in (plain, masked):
+            yield rewrite(late, to=early).when(distinct=distinct(buffer, target)).even_if_dynamic()
+
+
+@memory.rule
+def store_past_other_buffer(
+    state: State,
+    x: Value,
+    y: Value,
+    z: Value,
+    buffer: Value,
+    window: Window,
+    other: Value,
+    place: Window,
+    offsets: Ints,
+) -> Iterator[Rewrite]:
+    """Stores to distinct buffers change places, so that two to one buffer meet: at one place, or in one word."""
+    before = store(store(state, x, buffer, window), y, other, place)
+    after = store(store(state, y, other, place), x, buffer, window)
+    beside = window._replace(offsets=offsets)
+    in_one_word = (window.sizes[-2] * width(buffer.element) < WORD) & (offsets[-2] != window.offsets[-2])
+    for last, guards in ((window, {}), (beside, {"useful_part_of_word": in_one_word})):
+        yield rewrite(store(before, z, buffer, last), to=store(after, z, buffer, last)).when(
+            distinct=distinct(buffer, other), **guards
+        )
 
 
 @memory.rule

@@ -103,16 +103,29 @@ class Trial:
 
     def _drawn(self, generator: np.random.Generator, repeats: int) -> Iterator[list[Lanes]]:
         types = [argument.type for argument in self.case.instance.arguments]
+        groups = [argument.group for argument in self.case.instance.arguments]
         static = [n for tree in walk([self.case.instance.root]) for n in tree.type.shape if n > 1]
         moods = ["distinct", *["biting", "poison" if self.with_poison else "biting"] * repeats]
         for mood in moods:
             yield inputs.draw_arguments(
-                generator, types, mood, self.premises, (1, *(static or [2])), is_mosaic=self.setting.is_mosaic
+                generator,
+                types,
+                mood,
+                self.premises,
+                (1, *(static or [2])),
+                is_mosaic=self.setting.is_mosaic,
+                groups=groups,
             )
         for mood in ("nonzero", "nonzero", "tame", "tame"):
             if self.runs < len(moods) - 1:
                 yield inputs.draw_arguments(
-                    generator, types, mood, self.premises, (1, *(static or [2])), is_mosaic=self.setting.is_mosaic
+                    generator,
+                    types,
+                    mood,
+                    self.premises,
+                    (1, *(static or [2])),
+                    is_mosaic=self.setting.is_mosaic,
+                    groups=groups,
                 )
 
     def refute(self, generator: np.random.Generator, repeats: int = 1) -> CounterExample | None:

@@ -15,7 +15,7 @@ from eqsat.checking import inputs
 from eqsat.checking.bounded import bounded
 from eqsat.checking.trees import Tree
 from eqsat.egraph import arithmetic, schema
-from eqsat.egraph.analysis import analysed_values
+from eqsat.egraph.analysis import analysed_values, reads_memories
 from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.primitives import Definition, Table
 from eqsat.egraph.rules import Rewrite
@@ -105,6 +105,9 @@ class Grower:
         """Raises IllTyped."""
         if term.key not in self.bound:
             self.bound[term.key] = self._leaf(term, want) if term.kind is None else self._op(term, want)
+            leaf = self.bound[term.key]
+            if leaf.kind is None and leaf.type.container == "memref" and reads_memories(self.pattern.rewrite):
+                self.bound[term.key] = dataclasses.replace(leaf, group=self.choices(term.key).between(0, 2))
         tree: Tree = self.bound[term.key]
         return tree
 

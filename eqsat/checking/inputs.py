@@ -9,11 +9,12 @@ import numpy as np
 
 from eqsat.checking.overlaps import overlaid, strided
 from eqsat.egraph.premises import Premise
-from eqsat.ir import Shape, Type, ops
+from eqsat.ir import Shape, Type, Value, ops
 from eqsat.ir.addresses import stated_strides
 from eqsat.ir.elements import ELEMENTS, Array, bits_of, family, from_bits, numbers_of, special_bits, to_bits, width
 from eqsat.ir.errors import CannotRun
 from eqsat.ir.lanes import Lanes
+from eqsat.ir.memories import memory_of
 
 # "distinct" tells every lane apart, "tame" is for programs that the others leave undefined.
 MOODS = ("distinct", "biting", "poison", "nonzero", "tame")
@@ -105,18 +106,21 @@ def draw_arguments(
     extents: Sequence[int] = (1, 2, 3),
     reach: int = 251,
     is_mosaic: bool = False,
+    groups: Sequence[int] = (),
 ) -> list[Lanes]:
-    """One input for each type. Unknown extents come from `extents`. Buffers may be the same, or overlap.
+    """One input for each type. Unknown extents come from `extents`. Buffers of one group may be the same, or overlap.
 
     For pointers, it is the `reach` or more elements that they point into.
     """
     types = [_pointed_into(type, reach) if ops.pointee(type.element) else type for type in types]
+    memories = [memory_of(Value(type, group)) for type, group in zip(types, groups or [0] * len(types), strict=True)]
     unknown = sorted({extent for type in types for extent in type.shape if extent < 0})
     actual = {name: int(generator.choice(extents)) for name in unknown}
     drawn: list[Lanes] = []
     start = 0
     for position, type in enumerate(types):
-        twins = [drawn[at] for at in range(position) if types[at] == type] if type.container == "memref" else []
+        alike = (at for at in range(position) if types[at] == type and memories[at] == memories[position])
+        twins = [drawn[at] for at in alike] if type.container == "memref" else []
         type = type if type.element in ELEMENTS else type.with_element(TOKEN)
         if twins and mood not in ("distinct", "tame") and generator.random() < 0.5:
             drawn.append(twins[generator.integers(len(twins))])
@@ -134,7 +138,11 @@ def draw_arguments(
     if len(buffers) < 2 or mood in ("distinct", "tame") or generator.random() < 0.4:
         return drawn
     # Bytes that meet a premise as one type would not as another.
-    laid = overlaid(generator, [each for each in buffers.values() if each[1] in ELEMENTS], across_types=not premises)
+    laid: dict[int, Lanes] = {}
+    homes = dict(zip(map(id, drawn), memories, strict=True))
+    for memory in dict.fromkeys(homes[key] for key in buffers):
+        own = [each for key, each in buffers.items() if homes[key] == memory and each[1] in ELEMENTS]
+        laid |= overlaid(generator, own, across_types=not premises)
     return [laid.get(id(each), each) for each in drawn]
 
 

@@ -32,7 +32,7 @@ class Instance(NamedTuple):
     @property
     def identity(self) -> tuple[object, ...]:
         trees = walk([self.root])
-        return tuple((tree.kind, tree.results, *map(trees.index, tree.operands)) for tree in trees)
+        return tuple((tree.kind, tree.results, tree.group, *map(trees.index, tree.operands)) for tree in trees)
 
 
 class Search:

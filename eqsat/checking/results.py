@@ -176,7 +176,10 @@ class _FunctionCheck:
         types = [argument.type for argument in self.old.blocks[0].arguments]
         known = [extent for type in types for extent in type.shape if extent > 1]
         extents = [1, *known] if mood in ("biting", "nonzero") and known else [setting.extent]
-        return inputs.draw_arguments(generator, types, mood, setting.premises, extents, _REACH, setting.is_mosaic)
+        groups = [argument.group for argument in self.source.blocks[0].arguments]
+        return inputs.draw_arguments(
+            generator, types, mood, setting.premises, extents, _REACH, setting.is_mosaic, groups
+        )
 
     def _compare(self, drawn: list[Lanes], setting: Setting) -> str:
         runner = Runner(setting)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from eqsat.egraph import schema
 from eqsat.ir import STATE, TUPLE, Block, IllTyped, Kind, Op, Type, Value, ops
 from eqsat.ir.bounds import Bounds
+from eqsat.ir.memories import VIEWS, memory_of
 from eqsat.ir.transfer import transfer
 
 _RESIZES = (ops.ShapeCast, ops.Broadcast, ops.Tile, ops.Slice, ops.Bitcast, ops.ViewReshape, ops.ViewBitcast)
@@ -19,6 +20,7 @@ class Tree:
     results: tuple[Type, ...]
     operands: tuple["Tree", ...] = ()
     state: "Tree | None" = None
+    group: int = 0  # of an argument, as of a Value
 
     @staticmethod
     def of(kind: Kind, operands: Sequence["Tree"], state: "Tree | None" = None) -> "Tree":
@@ -35,6 +37,10 @@ class Tree:
     @property
     def is_constant(self) -> bool:
         return isinstance(self.kind, ops.Constant | ops.Dense | ops.Poison)
+
+    @property
+    def memory(self) -> int | None:
+        return self.operands[0].memory if isinstance(self.kind, VIEWS) else memory_of(Value(self.type, self.group))
 
     @property
     def bounds(self) -> Bounds | None:
@@ -91,7 +97,7 @@ def arguments_of(roots: Iterable[Tree]) -> list[Tree]:
 
 def function_of(name: str, arguments: Sequence[Tree], root: Tree, beside: Sequence[Tree] = ()) -> Op:
     """A function that returns `root`. Raises IllTyped if no order of the ops gives each the memory that it names."""
-    values: dict[Tree, tuple[Value, ...]] = {tree: (Value(tree.type),) for tree in arguments}
+    values: dict[Tree, tuple[Value, ...]] = {tree: (Value(tree.type, tree.group),) for tree in arguments}
     parameters = tuple(value for (value,) in values.values())
     trees = walk([*beside, root])
     writes: dict[Tree | None, int] = {None: 0}  # how many must come before each

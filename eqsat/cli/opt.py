@@ -12,6 +12,7 @@ from typing import NamedTuple
 import eqsat
 from eqsat.api.batch import attempt
 from eqsat.cli import files, streams, workers
+from eqsat.cli.aliases import add_may_alias
 from eqsat.cli.notes import unmodelled
 from eqsat.egraph.rules import NUMERICS
 from eqsat.extract.targets import TARGETS, target_named
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", dest="output", default="-", metavar="OUT", help="the output file, or for several inputs a folder")
     add("--target", default="generic", metavar="NAME", help=", ".join(TARGETS))
     add("--numerics", default="standard", choices=NUMERICS)
+    add_may_alias(parser)
     add("--split-input-file", action="store_true", help="treat the pieces between `// -----` lines apart")
     add("--blockify", type=_lanes, metavar="N", help="run N programs of a Triton launch as one, or `auto`")
     add("--explain", action="store_true", help="report the costs and the rules used")
@@ -101,7 +103,7 @@ def _optimize(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Ou
     def time_left() -> float | None:
         return None if limits.seconds is None else max(started + limits.seconds - time.monotonic(), 0)
 
-    program = eqsat.parse("\n" * job.lines_before + job.text, filename=job.filename)
+    program = eqsat.parse("\n" * job.lines_before + job.text, filename=job.filename, may_alias=options.may_alias)
     if options.blockify is None:
         result = eqsat.optimize(program, options.target, options.numerics, limits=limits)
     else:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from eqsat.egraph import arithmetic
 from eqsat.egraph.codec import Codec, literal
-from eqsat.egraph.expressions import Condition, Expr, Int, Ints
+from eqsat.egraph.expressions import Condition, Expr, Int, Ints, subexpressions
 from eqsat.egraph.numbering import Numbering
 from eqsat.egraph.operation_tests import operation_test
 from eqsat.egraph.rules import Rewrite, Rule
@@ -54,6 +54,20 @@ def analysed_values(rewrite: Rewrite) -> list[Expr]:
     return found
 
 
+class _Memory(Expr):
+    sort = "Memory"
+
+
+def memory_number(buffer: Value) -> Int:
+    """As in `ir.memories`. If the buffer's memory is not known, the match is dropped."""
+    return Int("memory-number", _Memory("memory-of", buffer))
+
+
+@functools.lru_cache(maxsize=4096)
+def reads_memories(rewrite: Rewrite) -> bool:
+    return any(isinstance(each, _Memory) for each in subexpressions(list(rewrite.guards.values())))
+
+
 class _Seen(NamedTuple):
     """All that a guard sees of a value."""
 
@@ -70,6 +84,8 @@ class Analysis:
         """Leaves out the rewrites that the facts are of no use to, and loads the facts for the rest."""
         kept, wanted = [], set[int]()
         for rule, rewrite in rewrites:
+            if not self._numbering.has_distinct_buffers and reads_memories(rewrite):
+                continue
             if analysed_values(rewrite):
                 numbers = set(self._read_by(rewrite))
                 if not numbers:

@@ -79,6 +79,8 @@ _FUNCTIONS: dict[str, Function] = {
     "unstable-vec-map": _map,
     "same_value": operator.is_,
     BOUNDS: lambda term: as_columns(term.bounds) if term.bounds else (),
+    "memory-of": lambda term: term,
+    "memory-number": lambda term: term.memory,
     "known": lambda term: term.is_constant,
     "contiguous": lambda term: term.type.container == "memref" and not term.type.layout,
 }

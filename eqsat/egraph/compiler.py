@@ -12,6 +12,7 @@ from eqsat.egraph.requests import Request
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.terms import Value, stretched
 from eqsat.ir import EqsatError, Kind, ops
+from eqsat.ir.memories import VIEWS
 from eqsat.ir.operations import OPERATIONS, name_of
 
 _TYPE_FIELDS = ("container-of", "element-of", "shape-of")
@@ -256,6 +257,8 @@ class _Compiler:
             self.actions.append(f"(known {variable})")
         if term.kind in (ops.ViewReshape, ops.ViewBitcast) and f"(contiguous {columns[0]})" in self.atoms:
             self.actions.append(f"(contiguous {variable})")
+        if term.kind in VIEWS:
+            self.actions.append(f"(union (memory-of {variable}) (memory-of {columns[0]}))")
         return variable
 
 

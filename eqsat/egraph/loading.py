@@ -44,6 +44,9 @@ def load(numbering: Numbering, codec: Codec) -> None:
         [number, *type_columns(type)] for number, type in enumerate(numbering.types) if leaders[number] == number
     ]
     _run(codec, {key: table for key, table in rows.items() if table})
+    if numbering.has_distinct_buffers:
+        known = numbering.memories.items()
+        codec.run(" ".join(f"(set (memory-number (memory-of (Numbered {leaders[at]}))) {n})" for at, n in known))
 
 
 @functools.cache

@@ -5,6 +5,7 @@ from dataclasses import replace
 from eqsat.egraph import schema
 from eqsat.egraph.snapshot import Node, Placed, Scope, Snapshot
 from eqsat.ir import STATE, TUPLE, Block, Op, Type, Value, ops
+from eqsat.ir.memories import VIEWS, allocates, memory_of
 
 
 class Numbering:
@@ -13,6 +14,7 @@ class Numbering:
         self.leaders: list[int] = []  # by number: the first that has the same node, which stands for it
         self._nodes: dict[Node, int] = {}
         self.contiguous: set[int] = set()
+        self.memories: dict[int, int] = {}  # of the buffers whose memory is known; see ir/memories.py
         self._numbers: dict[Value, int] = {}
         self._homes: dict[int, int] = {}
         self._scopes: dict[int, Scope] = {}
@@ -23,6 +25,10 @@ class Numbering:
             replace(scope, captures={number: self._homes[number] for number in scope.captures})
             for _, scope in sorted(self._scopes.items())
         ]
+
+    @property
+    def has_distinct_buffers(self) -> bool:
+        return len(set(self.memories.values())) > 1
 
     def snapshot(self) -> Snapshot:
         """The e-graph before any rule."""
@@ -58,6 +64,9 @@ class Numbering:
         self._homes.update(dict.fromkeys(arguments, scope))
         if holds_parameters or parent is None:
             self.contiguous.update(number for number in arguments if _has_plain_layout(self.types[number]))
+        if holds_parameters:
+            memories = zip(arguments, map(memory_of, block.arguments), strict=True)
+            self.memories |= {number: memory for number, memory in memories if memory is not None}
         state = entry = self._fresh(STATE)
         placed: list[Placed] = []
         used: dict[int, int] = {}
@@ -92,6 +101,10 @@ class Numbering:
                 self._add(result, Node(schema.Result(index), (number,)))
         if node.operands and node.operands[0] in self.contiguous and _keeps_contiguity(op):
             self.contiguous.add(number)
+        if allocates(op):
+            self.memories[results[0]] = -1 - self._position
+        elif isinstance(kind, VIEWS) and node.operands[0] in self.memories:
+            self.memories[number] = self.memories[node.operands[0]]
         self._position += 1
         return Placed(op, self._position - 1, number, node, results, bodies, is_tabled and not bodies)
 

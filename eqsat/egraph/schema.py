@@ -107,5 +107,8 @@ def declarations() -> str:
         (relation typed (Value String String Ints i64)) ; container, element, shape, and 1 if that is static
         (relation known (Value))                        ; equal to a constant
         (relation contiguous (Value))                   ; a buffer without gaps
+        (sort Memory)
+        (constructor memory-of (Value) Memory)          ; the same for a buffer and its views
+        (function memory-number (Memory) i64 :merge old)
         (relation wanted (Value String))                ; a request to fold this kind of node in this class
     """

@@ -15,7 +15,7 @@ from eqsat.egraph.terms import Value
 from eqsat.ir import ops
 
 _MAX_ROWS = 200  # of a table; screening more takes longer than declaring the rule
-_RELATIONS = ("known", "contiguous", "same_value")
+_RELATIONS = ("known", "contiguous", "same_value", "memory-of")
 _PLENTIFUL = (ops.Elementwise, ops.Constant)  # their rules are short, and their tables change in each iteration
 
 

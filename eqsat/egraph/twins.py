@@ -23,7 +23,8 @@ class Twins:
         places = {kind: place for place, kind in enumerate(opaque)}
         nodes = tuple([(number, places.get(kind, kind), *rest) for number, (kind, *rest) in numbering.nodes])
         size = tuple([bool(op.operands) for op in unit.walk()])  # sets the budgets
-        key = nodes, tuple(numbering.types), tuple(numbering.leaders), frozenset(numbering.contiguous), size
+        facts = frozenset(numbering.contiguous), tuple(numbering.memories.items())
+        key = nodes, tuple(numbering.types), tuple(numbering.leaders), facts, size
         if key not in self._known:
             self._known[key] = self._saturate(unit, numbering), opaque
             return self._known[key][0]

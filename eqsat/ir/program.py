@@ -14,6 +14,7 @@ from eqsat.showing import Shown
 @dataclass(frozen=True, slots=True, eq=False)
 class Value:
     type: Type
+    group: int = 0  # of a function's buffer: only those of one group may overlap
 
 
 class Origin(NamedTuple):

@@ -73,6 +73,10 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False, for_hlo
     style, properties, has_raw_bytes = scan(text, filename)
     for_hlo |= style.has_hlo
     in_jaxlib |= style.needs_jaxlib or (for_hlo and jaxlib_reads(dialects_in(text)))
+    if in_jaxlib and not has_triton() and "tt" in dialects_in(text):
+        raise EqsatError(
+            f"{filename}: Triton IR needs jaxlib 0.12.1, the last that reads it: pip install 'eqsat[triton]'"
+        )
     ir, context = new_context(in_jaxlib, filename, for_hlo)
     readable = triton_text.for_jaxlib(text) if style.needs_jaxlib else text
     # An error that quotes bytes which are not UTF-8 aborts the process, so errors are sought in a text without them.
@@ -137,7 +141,6 @@ def _jaxlib(filename: str) -> tuple[Any, Any]:
         from jaxlib.mlir import ir
         from jaxlib.mlir._mlir_libs import _jax_mlir_ext
         from jaxlib.mosaic.python import tpu
-        from jaxlib.triton import dialect as triton
     except ImportError as error:
         raise EqsatError(f"{filename}: Mosaic and Triton need the extra `jax`: pip install 'eqsat[jax]'") from error
     registry = ir.DialectRegistry()
@@ -147,8 +150,16 @@ def _jaxlib(filename: str) -> tuple[Any, Any]:
     for name in ("arith", "func", "math", "memref", "scf", "vector"):  # for new ops; the parser loads what it meets
         context.get_dialect_descriptor(name)
     tpu.register_dialect(context)
-    triton.register_dialect(context)
+    if has_triton():
+        from jaxlib.triton import dialect as triton
+
+        triton.register_dialect(context)
     return ir, context
+
+
+def has_triton() -> bool:
+    """Whether jaxlib has Triton's dialect."""
+    return bool(importlib.util.find_spec("jaxlib") and importlib.util.find_spec("jaxlib.triton"))
 
 
 def _add_hlo(context: Any) -> None:

@@ -81,11 +81,11 @@ def join(unit: Block, pieces: list[Block], optimized: list[Block]) -> Block:
     defined: set[Value] = set()
     for piece, result in zip(map(_inner, pieces), map(_inner, optimized), strict=True):
         own = [op for op in result.ops[:-1] if not (op.results and op.results[0] in defined)]
-        joined += [_with_renamed(op, renamed) for op in own]
+        joined += [with_renamed(op, renamed) for op in own]
         pairs = zip(piece.ops[-1].operands, result.ops[-1].operands, strict=True)
         renamed |= {old: renamed.get(new, new) for old, new in pairs}
         defined.update(piece.ops[-1].operands)
-    joined.append(_with_renamed(body.ops[-1], renamed))
+    joined.append(with_renamed(body.ops[-1], renamed))
     return Block((), (replace(function, regions=((Block(body.arguments, tuple(joined)),),)),))
 
 
@@ -93,11 +93,11 @@ def _inner(piece: Block) -> Block:
     return piece.ops[0].blocks[0].ops[0].blocks[0]
 
 
-def _with_renamed(op: Op, renamed: dict[Value, Value]) -> Op:
+def with_renamed(op: Op, renamed: dict[Value, Value]) -> Op:
     if not op.regions and renamed.keys().isdisjoint(op.operands):
         return op
     regions = tuple(
-        tuple(Block(block.arguments, tuple(_with_renamed(each, renamed) for each in block.ops)) for block in region)
+        tuple(Block(block.arguments, tuple(with_renamed(each, renamed) for each in block.ops)) for block in region)
         for region in op.regions
     )
     return replace(op, operands=tuple([renamed.get(value, value) for value in op.operands]), regions=regions)

@@ -6,6 +6,7 @@ from pathlib import Path
 from eqsat import mlir
 from eqsat.ir import EqsatError, Program
 from eqsat.mlir import bytecode
+from eqsat.pipeline.aliases import Aliases, with_aliases
 
 type Source = str | bytes | os.PathLike[str] | Program
 
@@ -29,8 +30,14 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise EqsatError(f"{path}: {error.strerror}") from None
 
 
-def parse(source: Source, *, filename: str = "<input>") -> Program:
-    """Reads MLIR text, a file or a file's bytes. `filename` names the text or bytes in error messages."""
+def parse(source: Source, *, filename: str = "<input>", may_alias: Aliases | None = None) -> Program:
+    """Reads MLIR text, a file or a file's bytes. `filename` names the text or bytes in error messages.
+
+    With `may_alias`, buffer arguments are distinct unless their positions are in one of its groups.
+    """
+    if may_alias is not None:
+        name = os.fspath(source) if isinstance(source, os.PathLike) else filename
+        return with_aliases(parse(source, filename=filename), may_alias, name)
     if isinstance(source, Program):
         return source
     if isinstance(source, str):

@@ -230,9 +230,10 @@ class Scoped:
             price, is_allowed = Price(0.0), True
             if not isinstance(node.kind, _FREE):
                 form = placed.op.form if placed else self.form(eclass, node)
-                price = self.target.price(self.target.usage(form._replace(operands=repeated) if repeated else form))
                 # The input's own ops are taken on trust.
                 is_allowed = placed is not None or (self.can_spell(form) and self._is_accepted(form))
+                if is_allowed:
+                    price = self.target.price(self.target.usage(form._replace(operands=repeated) if repeated else form))
             price = price if any(price.loads) else Price(price.serial)
             offer = self._offers[key] = _Offer(price, is_allowed, _trapping(node.kind))
         return offer

@@ -1,30 +1,27 @@
 """Block-scaled casts."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from eqsat.egraph.expressions import Condition, Expr, Int, Ints, Text
+from eqsat.egraph.computed import computed
+from eqsat.egraph.expressions import Condition, Int, Ints, Text
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import (
     Value,
-    broadcast,
     concat,
     data_of,
     from_block_scaled,
     pair,
-    reverse,
     scales_of,
-    shape_cast,
     slice_,
-    tile,
     to_block_scaled,
-    transpose,
 )
+from eqsat.egraph.view_terms import View, exists, view
 from eqsat.ir import ops
 from eqsat.ir.elements import MXINT8, Array, family
+from eqsat.ir.views import IndexMap, crossings
 from eqsat.rulesets.shapes import repeated
 
 block_scaled = RuleSet("block_scaled", dialects=["tosa"])
@@ -58,50 +55,28 @@ def block_scaled_round_trip(data: Value, scales: Value, wide: Text, narrow: Text
     )
 
 
-class _Move(NamedTuple):
-    """A layout op that keeps blocks whole, with what it does to the scales."""
-
-    elements: Callable[[Value], Value]
-    scales: Callable[[Value], Value]
-    guards: dict[str, Condition]
-
-
 def _in_blocks(extents: Ints) -> Ints:
     return extents.replace(-1, extents[-1] // ops.BLOCK)
 
 
-def _moves(x: Value, numbers: Ints, sizes: Ints, axis: Int, repeating: bool = True) -> list[_Move]:
-    def alike(op: Callable[[Value, Any], Value], attribute: Expr, **guards: Condition) -> _Move:
-        return _Move(lambda v: op(v, attribute), lambda v: op(v, attribute), guards)
+@computed(View)
+def _of_scales(data: IndexMap) -> IndexMap | None:
+    return crossings.of_blocks(data, ops.BLOCK)
 
-    def by_shape(op: Callable[[Value, Ints], Value]) -> _Move:
-        whole = {"whole_blocks": numbers[-1] % ops.BLOCK == 0}
-        return _Move(lambda v: op(v, numbers), lambda v: op(v, _in_blocks(numbers)), whole)
 
-    return [
-        alike(transpose, numbers, last_axis_stays=numbers[-1] == numbers.length - 1),
-        alike(reverse, axis, last_axis_stays=axis < x.rank - 1),
-        by_shape(shape_cast),
-        *([alike(tile, numbers), by_shape(broadcast)] if repeating else []),
-        _Move(
-            lambda v: slice_(v, numbers, sizes),
-            lambda v: slice_(v, _in_blocks(numbers), _in_blocks(sizes)),
-            {"whole_blocks": (numbers[-1] % ops.BLOCK == 0) & (sizes[-1] % ops.BLOCK == 0)},
-        ),
-    ]
+def _is_blocks(x: Value) -> Condition:
+    return (x.shape[-1] % ops.BLOCK == 0) & (x.shape[-1] > 0)
 
 
 @block_scaled.rule
-def layout_across_dequantize(
-    data: Value, scales: Value, wide: Text, numbers: Ints, sizes: Ints, axis: Int
-) -> Iterator[Rewrite]:
-    """A layout op that keeps blocks whole can move the narrow data and the scales, or the wide result."""
-    for move in _moves(data, numbers, sizes, axis):
-        after = move.elements(from_block_scaled(data, scales, wide))
-        before = from_block_scaled(move.elements(data), move.scales(scales), wide)
-        yield rewrite(after, to=before).when(**move.guards).even_if_dynamic()
-        paired = (data.shape[-1] % ops.BLOCK == 0) & (scales.shape == _in_blocks(data.shape))
-        yield rewrite(before, to=after).when(**move.guards, scales_belong_to_data=paired)
+def view_across_dequantize(data: Value, scales: Value, wide: Text, v: View) -> Iterator[Rewrite]:
+    """A view that keeps blocks whole can move the narrow data and the scales, or the wide result."""
+    after = view(from_block_scaled(data, scales, wide), v)
+    before = from_block_scaled(view(data, v), view(scales, _of_scales(v)), wide)
+    yield rewrite(after, to=before).even_if_dynamic()
+    yield rewrite(before, to=after).when(
+        scales_belong_to_data=_is_blocks(data) & (scales.shape == _in_blocks(data.shape))
+    )
 
 
 @block_scaled.rule
@@ -126,23 +101,10 @@ def concat_into_dequantize(
 
 
 @block_scaled.rule
-def layout_out_of_quantize(x: Value, narrow: Text, numbers: Ints, sizes: Ints, axis: Int) -> Iterator[Rewrite]:
-    """Each block is quantized on its own, so a layout op that keeps blocks whole can move both results instead."""
-    both = to_block_scaled(x, narrow)
-    for move in _moves(x, numbers, sizes, axis):
-        rhs = pair(move.elements(data_of(both)), move.scales(scales_of(both)))
-        yield (
-            rewrite(to_block_scaled(move.elements(x), narrow), to=rhs)
-            .when(**move.guards, operand_is_blocks=(x.shape[-1] % ops.BLOCK == 0) & (x.shape[-1] > 0))
-            .even_if_dynamic()
-        )
-
-
-@block_scaled.rule
-def layout_into_quantize(x: Value, narrow: Text, numbers: Ints, sizes: Ints, axis: Int) -> Iterator[Rewrite]:
-    """Or it can move the wide operand. The scales follow where they are moved in the same way as the data."""
-    both = to_block_scaled(x, narrow)
-    for move in _moves(x, numbers, sizes, axis, repeating=False):
-        moved, data = to_block_scaled(move.elements(x), narrow), move.elements(data_of(both))
-        yield rewrite(data, to=data_of(moved)).when(**move.guards)
-        yield rewrite(move.scales(scales_of(both)), to=scales_of(moved)).beside(data).when(**move.guards)
+def view_across_quantize(x: Value, narrow: Text, v: View) -> Iterator[Rewrite]:
+    """Each block is quantized on its own, so a view that keeps blocks whole can move the operand or both results."""
+    both, moved = to_block_scaled(x, narrow), to_block_scaled(view(x, v), narrow)
+    data, scales = view(data_of(both), v), view(scales_of(both), _of_scales(v))
+    yield rewrite(moved, to=pair(data, scales)).when(operand_is_blocks=_is_blocks(x)).even_if_dynamic()
+    yield rewrite(data, to=data_of(moved)).when(keeps_blocks=exists(_of_scales(v)))
+    yield rewrite(scales, to=scales_of(moved)).beside(data)

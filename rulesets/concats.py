@@ -1,15 +1,23 @@
 """Concatenations. Rules work on two parts; one of many parts is peeled into those, and gathered up again."""
 
 from collections.abc import Iterator
+from itertools import product
 
-from eqsat.egraph.expressions import Int, Ints
+from eqsat.egraph.computed import Interned, computed
+from eqsat.egraph.expressions import Condition, Int
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, Values, concat, concat_all, link, slice_, tile, transpose
-from eqsat.rulesets.shapes import repeated
+from eqsat.egraph.terms import Value, Values, concat, concat_all, link
+from eqsat.egraph.view_terms import View, field, view
+from eqsat.ir.views import crossings
+from eqsat.rulesets.axes import origins_of, resized
+from eqsat.rulesets.shapes import either_order
 
 concats = RuleSet("concats")
 # Elsewhere no op joins many parts.
 flattening = RuleSet("concats", dialects=["tosa", "tensor", "tpu"])
+
+_joined, _of_part = map(computed(View), (crossings.joined, crossings.of_part))
+_cut_at_seam = computed(Interned)(crossings.cut_at_seam)
 
 
 @concats.rule
@@ -35,58 +43,51 @@ def concats_flatten(x: Value, y: Value, z: Value, rest: Values, axis: Int) -> It
     yield rewrite(concat(x, concat_all(rest, axis), axis), to=concat_all(link(x, rest=rest), axis))
 
 
-@concats.rule
-def slice_of_one_part(x: Value, y: Value, axis: Int, starts: Ints, sizes: Ints) -> Iterator[Rewrite]:
-    """A box that lies within one part is a box of that part."""
-    lhs, seam = slice_(concat(x, y, axis), starts, sizes), x.shape[axis]
-    yield (
-        rewrite(lhs, to=slice_(x, starts, sizes))
-        .when(ends_by_the_seam=starts[axis] + sizes[axis] <= seam)
-        .even_if_dynamic()
-    )
-    yield (
-        rewrite(lhs, to=slice_(y, starts.replace(axis, starts[axis] - seam), sizes))
-        .when(starts_past_the_seam=starts[axis] >= seam)
-        .even_if_dynamic()
-    )
+def _neighbours(x: Value, first: View, second: View, axis: Int) -> Iterator[tuple[Value, Value, Value]]:
+    """Two parts, each `x` or a view of it, and the one view that they make together."""
+    whole = (x, View.whole(x.shape))
+    for (one, one_map), (other, other_map) in product(
+        ((view(x, first), first), whole), ((view(x, second), second), whole)
+    ):
+        yield one, other, view(x, _joined(one_map, other_map, axis))
 
 
 @concats.rule
-def slice_across_seam(x: Value, y: Value, axis: Int, starts: Ints, sizes: Ints) -> Rewrite:
-    """A box that covers some of each part joins a box of each."""
-    before = x.shape[axis] - starts[axis]
-    first = slice_(x, starts, sizes.replace(axis, before))
-    second = slice_(y, starts.replace(axis, 0), sizes.replace(axis, sizes[axis] - before))
-    return (
-        rewrite(slice_(concat(x, y, axis), starts, sizes), to=concat(first, second, axis))
-        .when(covers_first=before > 0, covers_second=before < sizes[axis])
-        .even_if_dynamic()
-    )
+def neighbouring_views_join(x: Value, first: View, second: View, axis: Int) -> Iterator[Rewrite]:
+    """Two views of one source are one, if the second goes on where the first stops."""
+    for one, other, both in _neighbours(x, first, second, axis):
+        yield rewrite(concat(one, other, axis), to=both).even_if_dynamic()
 
 
 @concats.rule
-def adjacent_slices_join(
-    x: Value, axis: Int, starts: Ints, sizes: Ints, next_starts: Ints, next_sizes: Ints
-) -> Rewrite:
-    """Two boxes that touch are one box."""
-    lhs = concat(slice_(x, starts, sizes), slice_(x, next_starts, next_sizes), axis)
-    return rewrite(lhs, to=slice_(x, starts, lhs.shape)).when(
-        they_touch=next_starts == starts.replace(axis, starts[axis] + sizes[axis])
-    )
+def leading_views_join(x: Value, first: View, second: View, rest: Values, axis: Int) -> Iterator[Rewrite]:
+    """So are the first two of many parts."""
+    for one, other, both in _neighbours(x, first, second, axis):
+        lhs = concat_all(link(one, other, rest=rest), axis)
+        yield rewrite(lhs, to=concat_all(link(both, rest=rest), axis)).even_if_dynamic()
 
 
 @concats.rule
-def concat_of_copies(x: Value, axis: Int) -> Rewrite:
-    """One part twice is a tile."""
-    return rewrite(concat(x, x, axis), to=tile(x, repeated(1, x.rank).replace(axis, 2)))
+def view_into_concat(x: Value, y: Value, axis: Int, v: View) -> Iterator[Rewrite]:
+    """A view sees one part alone, or is a view of each, joined along the digit that crosses the seam."""
+    whole, seam = concat(x, y, axis), x.shape[axis]
+    for part, start in ((x, 0), (y, seam)):
+        rhs = view(part, _of_part(v, whole.shape, axis, start, part.shape[axis]))
+        yield rewrite(view(whole, v), to=rhs).even_if_dynamic()
+    cut = _cut_at_seam(v, whole.shape, axis, seam)
+    is_backward = field(Condition, cut, "is_backward")
+    parts = either_order(view(x, field(View, cut, "first")), view(y, field(View, cut, "second")))
+    for (one, other), in_this_order in zip(parts, (~is_backward, is_backward), strict=True):
+        rhs = view(concat(one, other, field(Int, cut, "axis")), View.whole(v.shape))
+        yield rewrite(view(whole, v), to=rhs).when(in_this_order=in_this_order).even_if_dynamic()
 
 
 @concats.rule
-def transpose_across_concat(x: Value, y: Value, axis: Int, p: Ints) -> Iterator[Rewrite]:
-    """The seam moves with its axis."""
-    yield rewrite(
-        transpose(concat(x, y, axis), p), to=concat(transpose(x, p), transpose(y, p), p.index(axis))
-    ).even_if_dynamic()
-    yield rewrite(
-        concat(transpose(x, p), transpose(y, p), axis), to=transpose(concat(x, y, p[axis]), p)
-    ).even_if_dynamic()
+def view_out_of_concat(x: Value, y: Value, axis: Int, v: View) -> Iterator[Rewrite]:
+    """Joins in one part's own layout, bringing the other to it."""
+    own = origins_of(v, x.shape, [axis])
+    other = view(y, resized(v.inverse(x.shape), v.shape, [axis], own, y.shape))
+    for before, after in zip(either_order(view(x, v), y), either_order(x, other), strict=True):
+        joined = concat(*after, own[0])
+        rhs = view(joined, resized(v, x.shape, own, [axis], joined.shape))
+        yield rewrite(concat(*before, axis), to=rhs).even_if_dynamic()

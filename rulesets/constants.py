@@ -9,7 +9,6 @@ from eqsat.egraph.terms import (
     Operation,
     Value,
     bitcast,
-    broadcast,
     concat,
     constant,
     elementwise,
@@ -21,24 +20,15 @@ from eqsat.egraph.terms import (
     pad,
     poison,
     poison_like,
-    reverse,
     roll,
-    shape_cast,
     shifted_product,
     shuffle,
-    slice_,
     splat,
-    tile,
-    transpose,
 )
+from eqsat.egraph.view_terms import View, view
 from eqsat.rulesets.shapes import either_order
 
 constants = RuleSet("constants")
-
-
-def _rearrangements(x: Value, numbers: Ints, sizes: Ints, shift: Int, axis: Int) -> list[Value]:
-    by_numbers = [op(x, numbers) for op in (shape_cast, transpose, broadcast, tile)]
-    return [*by_numbers, slice_(x, numbers, sizes), roll(x, shift, axis), reverse(x, axis)]
 
 
 def _combinations(x: Value, y: Value, numbers: Ints, axis: Int) -> list[Value]:
@@ -62,11 +52,10 @@ def poison_is_splat(container: Text, element: Text, shape: Ints) -> Iterator[Rew
 
 
 @constants.rule
-def splat_in_any_layout(
-    x: Value, container: Text, shape: Ints, numbers: Ints, sizes: Ints, shift: Int, axis: Int
-) -> Iterator[Rewrite]:
+def splat_in_any_layout(x: Value, container: Text, shape: Ints, v: View, shift: Int, axis: Int) -> Iterator[Rewrite]:
     """Rearranging equal elements gives equal elements."""
-    for lhs in _rearrangements(splat(x, container, shape), numbers, sizes, shift, axis):
+    source = splat(x, container, shape)
+    for lhs in (view(source, v), roll(source, shift, axis)):
         yield rewrite(lhs, to=splat(x, container, lhs.shape))
 
 
@@ -95,9 +84,9 @@ def fold_elementwise(op: Operation, xs: Operands) -> Rewrite:
 
 
 @constants.rule
-def fold_layout(x: Value, y: Value, numbers: Ints, sizes: Ints, shift: Int, axis: Int) -> Iterator[Rewrite]:
+def fold_layout(x: Value, y: Value, v: View, numbers: Ints, sizes: Ints, shift: Int, axis: Int) -> Iterator[Rewrite]:
     """A rearranged constant is a constant."""
-    yield from map(fold, _rearrangements(x, numbers, sizes, shift, axis))
+    yield from map(fold, (view(x, v), roll(x, shift, axis)))
     yield from map(fold, _combinations(x, y, numbers, axis))
     yield from map(fold, (pad(x, y, numbers, sizes), extract(x, numbers), shuffle(x, y, numbers)))
 

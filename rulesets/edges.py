@@ -1,11 +1,15 @@
-"""Padding and reversal."""
+"""Padding."""
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Int, Ints, tabulate, where
+from eqsat.egraph.computed import computed
+from eqsat.egraph.expressions import Ints, tabulate, where
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, broadcast, gather, pad, plus, reverse, shape_cast, slice_, transpose
-from eqsat.rulesets.shapes import beyond, inverse, minus, repeated, shared_sizes
+from eqsat.egraph.terms import Value, broadcast, pad, plus, shape_cast, slice_
+from eqsat.egraph.view_terms import View, view
+from eqsat.ir import Shape
+from eqsat.rulesets.axes import origins_of, places_of, resized
+from eqsat.rulesets.shapes import beyond, minus, repeated, shared_sizes
 
 edges = RuleSet("edges", dialects=["tosa", "stablehlo"])
 
@@ -35,47 +39,26 @@ def slice_into_pad(x: Value, filler: Value, before: Ints, after: Ints, starts: I
     yield rewrite(lhs, to=broadcast(shape_cast(filler, repeated(1, x.rank)), sizes)).when(apart=known.product == 0)
 
 
-@edges.rule
-def transpose_across_pad(x: Value, filler: Value, before: Ints, after: Ints, p: Ints) -> Iterator[Rewrite]:
-    """The amounts move with their axes."""
-    rhs = pad(transpose(x, p), filler, gather(before, p), gather(after, p))
-    yield rewrite(transpose(pad(x, filler, before, after), p), to=rhs).even_if_dynamic()
-    rhs = transpose(pad(x, filler, gather(before, inverse(p)), gather(after, inverse(p))), p)
-    yield rewrite(pad(transpose(x, p), filler, before, after), to=rhs).even_if_dynamic()
+@computed(Ints)
+def _padded_axes(before: Shape, after: Shape) -> Shape:
+    return tuple([axis for axis, amounts in enumerate(zip(before, after, strict=True)) if any(amounts)])
+
+
+@computed(Ints)
+def _moved(amounts: Shape, axes: Shape, places: Shape, shape: Shape) -> Shape:
+    moved = dict(zip(places, axes, strict=True))
+    return tuple([amounts[moved[at]] if at in moved else 0 for at in range(len(shape))])
 
 
 @edges.rule
-def reverse_of_unit_axis(x: Value, axis: Int) -> Rewrite:
-    """One element has no order."""
-    return rewrite(reverse(x, axis), to=x).when(is_unit=x.shape[axis] == 1).even_if_dynamic()
-
-
-@edges.rule
-def reverses_cancel(x: Value, axis: Int, other: Int) -> Iterator[Rewrite]:
-    """Twice along one axis is not at all, and two axes can be reversed in either order."""
-    yield rewrite(reverse(reverse(x, axis), axis), to=x)
-    yield rewrite(reverse(reverse(x, axis), other), to=reverse(reverse(x, other), axis)).even_if_dynamic()
-
-
-@edges.rule
-def reverse_into_broadcast(x: Value, shape: Ints, axis: Int) -> Rewrite:
-    """Reverses the small operand."""
-    return rewrite(reverse(broadcast(x, shape), axis), to=broadcast(reverse(x, axis), shape)).when(
-        same_rank=x.rank == shape.length
-    )
-
-
-@edges.rule
-def transpose_across_reverse(x: Value, axis: Int, p: Ints) -> Iterator[Rewrite]:
-    """The reversal moves with its axis."""
-    yield rewrite(transpose(reverse(x, axis), p), to=reverse(transpose(x, p), p.index(axis))).even_if_dynamic()
-    yield rewrite(reverse(transpose(x, p), axis), to=transpose(reverse(x, p[axis]), p)).even_if_dynamic()
-
-
-@edges.rule
-def slice_into_reverse(x: Value, axis: Int, starts: Ints, sizes: Ints) -> Rewrite:
-    """The same box, counted from the other end."""
-    mirrored = starts.replace(axis, x.shape[axis] - starts[axis] - sizes[axis])
-    return rewrite(
-        slice_(reverse(x, axis), starts, sizes), to=reverse(slice_(x, mirrored, sizes), axis)
-    ).even_if_dynamic()
+def view_across_pad(x: Value, filler: Value, before: Ints, after: Ints, v: View) -> Iterator[Rewrite]:
+    """The amounts move with their axes, where the view keeps those whole."""
+    padded, axes = pad(x, filler, before, after), _padded_axes(before, after)
+    places = places_of(v, padded.shape, axes)
+    amounts = [_moved(each, axes, places, v.shape) for each in (before, after)]
+    inner = view(x, resized(v, padded.shape, axes, places, x.shape))
+    yield rewrite(view(padded, v), to=pad(inner, filler, *amounts)).even_if_dynamic()
+    origins = origins_of(v, x.shape, axes)
+    padded = pad(x, filler, *(_moved(each, axes, origins, x.shape) for each in (before, after)))
+    rhs = view(padded, resized(v, x.shape, origins, axes, padded.shape))
+    yield rewrite(pad(view(x, v), filler, before, after), to=rhs).even_if_dynamic()

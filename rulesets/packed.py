@@ -23,10 +23,10 @@ from eqsat.egraph.terms import (
     view_reshape,
     width,
 )
+from eqsat.rulesets.buffer_views import Viewed, rows_in_line, whole_words, words_of
 from eqsat.rulesets.flushing import KEEPS_BF16, narrows_words, unpacks_words
 from eqsat.rulesets.heads import MAX_HEADS
 from eqsat.rulesets.mosaic import along, flat, join_lanes, packing, part_of, split_lanes
-from eqsat.rulesets.views import Viewed, rows_in_line, whole_words, words_of
 
 packed = RuleSet("packed", dialects=["tpu"])
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, broadcast, constant, shape_cast, splat, term, transpose
+from eqsat.egraph.terms import Value, constant, splat, term
+from eqsat.egraph.view_terms import View
 from eqsat.ir import ops
-from eqsat.rulesets.shapes import inverse
+from eqsat.rulesets.elementwise import in_own_layout, moved_in, moved_out
 
 pointers = RuleSet("pointers", dialects=["tt"])
 
@@ -40,30 +41,8 @@ def common_offset_first(p: Value, offsets: Value, common: Value, shape: Ints) ->
 
 
 @pointers.rule
-def broadcast_out_of_add_pointer(p: Value, offset: Value, shape: Ints) -> Iterator[Rewrite]:
-    """Moves the few pointers, then stretches the result. A splat comes in the other operand's shape."""
-    wide_p, wide_offset = broadcast(p, shape), broadcast(offset, shape)
-    yield rewrite(add_pointer(wide_p, wide_offset), to=broadcast(add_pointer(p, offset), shape)).when(
-        same_shape=p.shape == offset.shape
-    )
-    yield rewrite(
-        add_pointer(_repeated(p, shape), wide_offset),
-        to=broadcast(add_pointer(_repeated(p, offset.shape), offset), shape),
-    )
-    yield rewrite(
-        add_pointer(wide_p, _repeated(offset, shape)), to=broadcast(add_pointer(p, _repeated(offset, p.shape)), shape)
-    )
-
-
-@pointers.rule
-def layout_into_add_pointer(p: Value, offset: Value, numbers: Ints) -> Iterator[Rewrite]:
-    """Reshapes or transposes the operands instead of the result."""
-    for op in (shape_cast, transpose):
-        yield rewrite(op(add_pointer(p, offset), numbers), to=add_pointer(op(p, numbers), op(offset, numbers)))
-
-
-@pointers.rule
-def transpose_out_of_add_pointer(p: Value, offset: Value, order: Ints) -> Rewrite:
-    """Works in the offsets' own layout."""
-    inner = add_pointer(transpose(p, inverse(order)), offset)
-    return rewrite(add_pointer(p, transpose(offset, order)), to=transpose(inner, order))
+def view_across_add_pointer(x0: Value, x1: Value, v: View) -> Iterator[Rewrite]:
+    """Each pointer moves by its own offset, wherever the two lie."""
+    yield moved_in(add_pointer, (x0, x1), v)
+    yield from moved_out(add_pointer, (x0, x1), v)
+    yield from in_own_layout(add_pointer, (x0, x1), v)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Int, Ints, Text, count_up, integer, maximum, minimum
+from eqsat.egraph.computed import computed
+from eqsat.egraph.expressions import Int, Ints, Text, integer, minimum
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
     Operands,
@@ -20,30 +21,28 @@ from eqsat.egraph.terms import (
     insert_at,
     insert_slice,
     iota,
-    plus,
     poison_like,
     shape_cast,
-    slice_,
     splat,
     transpose,
     width,
 )
+from eqsat.egraph.view_terms import View, view
 from eqsat.ir import ops
+from eqsat.ir.views import crossings
 from eqsat.rulesets.shapes import (
-    flat_index,
-    inverse,
     is_fixed,
     is_within,
     minus,
     padded,
-    position_before_broadcast,
-    position_of,
     repeated,
-    spans,
     zero_extended,
 )
+from eqsat.rulesets.views import as_one_op, unfolded
 
 positions = RuleSet("positions", dialects=["vector"])
+
+_position_in = computed(Ints)(crossings.position_in)
 
 
 @positions.rule
@@ -56,12 +55,21 @@ def position_is_poison(part: Value, x: Value, indices: Values, position: Ints) -
 
 
 @positions.rule
-def extract_of_everything(x: Value, position: Ints) -> Rewrite:
-    """Indexing only axes of extent 1 drops them."""
-    lhs = extract(x, position)
-    return rewrite(lhs, to=shape_cast(x, lhs.shape)).when(
-        is_shaped=position.length < x.rank, is_fixed=is_fixed(position), is_whole=lhs.shape.product == x.shape.product
-    )
+def view_is_extract(x: Value, v: View) -> Iterator[Rewrite]:
+    """One index along the leading axes, and all of the others, is what lies at that position."""
+    return as_one_op(x, v, [ops.Extract])
+
+
+@positions.rule
+def view_unfolds_with_extracts(x: Value, v: View) -> Iterator[Rewrite]:
+    """An extract selects and drops axes at once."""
+    return unfolded(x, v, (ops.ShapeCast, ops.Transpose, ops.Slice, ops.Broadcast, ops.Extract))
+
+
+@positions.rule
+def extract_of_view(x: Value, v: View, position: Ints) -> Rewrite:
+    """One element of a view is one of its source."""
+    return rewrite(extract(view(x, v), position), to=extract(x, _position_in(v, x.shape, position)))
 
 
 @positions.rule
@@ -77,63 +85,6 @@ def extract_of_splat(x: Value, shape: Ints, position: Ints) -> Iterator[Rewrite]
     yield rewrite(lhs, to=x).when(is_fixed=is_fixed(position), is_scalar=position.length == shape.length)
     yield rewrite(lhs, to=splat(x, "vector", shape.drop(position.length))).when(
         is_fixed=is_fixed(position), is_shaped=position.length < shape.length
-    )
-
-
-@positions.rule
-def extract_of_broadcast(x: Value, shape: Ints, position: Ints) -> Iterator[Rewrite]:
-    """Along a stretched axis every position holds the same."""
-    lhs, inner = extract(broadcast(x, shape), position), position_before_broadcast(x.shape, shape, position)
-    yield rewrite(lhs, to=extract(x, inner)).when(
-        is_fixed=is_fixed(position), is_scalar=position.length == shape.length
-    )
-    shaped = {"is_fixed": is_fixed(position), "is_shaped": position.length < shape.length}
-    yield rewrite(lhs, to=broadcast(extract(x, inner), lhs.shape)).when(**shaped, operand_has_axes=x.rank > 0)
-
-
-@positions.rule
-def extract_of_transpose(x: Value, p: Ints, position: Ints) -> Iterator[Rewrite]:
-    """If the indexed axes are the operand's leading ones, the indices change places and the rest is transposed."""
-    lhs, depth = extract(transpose(x, p), position), position.length
-    inner, rest = extract(x, gather(position, inverse(p).take(depth))), p.drop(depth).map(lambda axis: axis - depth)
-    yield rewrite(lhs, to=inner).when(rest_stays=rest == count_up(rest.length))
-    yield rewrite(lhs, to=transpose(inner, rest)).when(rest_moves=rest != count_up(rest.length))
-
-
-@positions.rule
-def extract_of_shape_cast(x: Value, shape: Ints, position: Ints) -> Iterator[Rewrite]:
-    """The same run of elements, if it is also one position of the operand."""
-    lhs, span = extract(shape_cast(x, shape), position), spans(x.shape)
-    start = position_of(flat_index(position, spans(shape)), span)
-    yield rewrite(lhs, to=extract(x, start)).when(
-        is_fixed=is_fixed(position), is_scalar=position.length == shape.length
-    )
-    depth = span.index(lhs.shape.product)
-    yield rewrite(lhs, to=shape_cast(extract(x, start.take(minimum(depth, x.rank - 1))), lhs.shape)).when(
-        is_fixed=is_fixed(position), is_shaped=position.length < shape.length, operand_has_rows=depth < x.rank
-    )
-
-
-@positions.rule
-def extract_of_slice(x: Value, starts: Ints, sizes: Ints, position: Ints) -> Iterator[Rewrite]:
-    """The starts add to the indices."""
-    lhs, depth = extract(slice_(x, starts, sizes), position), position.length
-    inner, rest = extract(x, plus(position, starts)), sizes.drop(depth)
-    yield rewrite(lhs, to=inner).when(is_fixed=is_fixed(position), rest_is_whole=rest == x.shape.drop(depth))
-    yield rewrite(lhs, to=slice_(inner, starts.drop(depth), rest)).when(
-        is_fixed=is_fixed(position), rest_is_cut=rest != x.shape.drop(depth)
-    )
-
-
-@positions.rule
-def slice_is_extract(x: Value, starts: Ints, sizes: Ints, shape: Ints) -> Rewrite:
-    """A box of one index along the leading axes, and whole along the others, is what lies at that position."""
-    ones = count_up(sizes.length).filter(lambda i: sizes.take(i + 1).product == 1).length
-    depth = minimum(ones, maximum(sizes.length - shape.length, 0))
-    whole_from = count_up(sizes.length + 1).filter(lambda i: sizes.drop(i) == x.shape.drop(i))[0]
-    part = extract(x, starts.take(maximum(depth, whole_from)))
-    return rewrite(shape_cast(slice_(x, starts, sizes), shape), to=shape_cast(part, shape)).when(
-        is_a_position=whole_from <= ones, is_shaped=maximum(depth, whole_from) < x.rank
     )
 
 

@@ -1,8 +1,10 @@
 """Reductions. No rule changes the order in which elements are combined."""
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 
-from eqsat.egraph.expressions import Condition, Ints, Text, tabulate, where
+from eqsat.egraph.computed import computed
+from eqsat.egraph.expressions import Condition, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, fold, rewrite
 from eqsat.egraph.terms import (
     Value,
@@ -15,11 +17,12 @@ from eqsat.egraph.terms import (
     reduce_away,
     reduce_into,
     shape_cast,
-    slice_,
-    transpose,
 )
+from eqsat.egraph.view_terms import View, view
+from eqsat.ir import Shape
 from eqsat.ir.operations import IDEMPOTENT, REDUCTIONS
-from eqsat.rulesets.shapes import inverse, repeated
+from eqsat.rulesets.axes import origins_of, places_of, resized
+from eqsat.rulesets.shapes import repeated
 
 reductions = RuleSet("reductions")
 
@@ -51,22 +54,40 @@ def reduce_away_one_element(x: Value, accumulator: Value, operation: Text, axes:
         yield rewrite(lhs, to=apply(operation, accumulator, element)).when(**guards, **rank)
 
 
-@reductions.rule
-def transpose_across_reduce(x: Value, operation: Text, axes: Ints, p: Ints) -> Iterator[Rewrite]:
-    """The reduction moves with its axis."""
-    rhs = transpose(reduce(x, operation, gather(p, axes)), p)
-    yield rewrite(reduce(transpose(x, p), operation, axes), to=rhs).when(one_axis=axes.length == 1).even_if_dynamic()
-    rhs = reduce(transpose(x, p), operation, gather(inverse(p), axes))
-    lhs = transpose(reduce(x, operation, axes), p)
-    yield rewrite(lhs, to=rhs).beside(transpose(x, p)).when(one_axis=axes.length == 1).even_if_dynamic()
+type Reducing = Callable[[Value, Ints], Value]  # makes a reduction to extents of 1, from its operand and axes
+
+_same = computed(Condition)(operator.eq)
+
+
+@computed(Condition)
+def _ascends(axes: Shape) -> bool:
+    return list(axes) == sorted(axes)
+
+
+def across_reduction(reducing: Reducing, x: Value, axes: Ints, v: View) -> Iterator[Rewrite]:
+    """Each rewrite keeps the reduced axes in their order, and so the order in which elements are combined."""
+    own = origins_of(v, x.shape, axes)
+    total = reducing(x, own)
+    rhs = view(total, resized(v, x.shape, own, axes, total.shape))
+    yield rewrite(reducing(view(x, v), axes), to=rhs).when(in_order=_ascends(own)).even_if_dynamic()
+    # The reduced axes have the extent 1, so a view does not say where it puts them. The operand's own view may.
+    total, wide = reducing(x, axes), View.variable("wide")
+    places = places_of(v, total.shape, axes)
+    rhs = reducing(view(x, resized(v, total.shape, axes, places, x.shape)), places)
+    yield rewrite(view(total, v), to=rhs).when(in_order=_ascends(places)).even_if_dynamic()
+    places = places_of(wide, x.shape, axes)
+    yield (
+        rewrite(view(total, v), to=reducing(view(x, wide), places))
+        .beside(view(x, wide))
+        .when(in_order=_ascends(places), same_view=_same(resized(wide, x.shape, axes, places, total.shape), v))
+        .even_if_dynamic()
+    )
 
 
 @reductions.rule
-def slice_into_reduce(x: Value, operation: Text, axes: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """Reduces only the rows that are used."""
-    rows = tabulate(x.rank, lambda i: where(axes.any(lambda axis: axis == i), x.shape[i], sizes[i]))
-    lhs = slice_(reduce(x, operation, axes), starts, sizes)
-    return rewrite(lhs, to=reduce(slice_(x, starts, rows), operation, axes)).when(not_empty=sizes.product > 0)
+def view_across_reduce(x: Value, operation: Text, axes: Ints, v: View) -> Iterator[Rewrite]:
+    """A reduction commutes with a view that keeps its axes whole."""
+    return across_reduction(lambda operand, along: reduce(operand, operation, along), x, axes, v)
 
 
 @reductions.rule

@@ -1,25 +1,237 @@
 """What is worth trying. Every rule is true without these conditions, but the e-graph would run away."""
 
-from eqsat.egraph.expressions import Condition
+import functools
+
+from eqsat.egraph.computed import computed
+from eqsat.egraph.expressions import Condition, subexpressions
+from eqsat.egraph.roles import is_source, is_used, is_view
 from eqsat.egraph.scheduling import Schedule
 from eqsat.egraph.terms import Value, stretched
+from eqsat.egraph.view_terms import View, view
+from eqsat.ir import Shape, ops
+from eqsat.ir.views import IndexMap, contractions, layouts
+from eqsat.rulesets.views import MAY_DO_NOTHING
 
-schedule = Schedule(first=[], last=[])
+schedule = Schedule(
+    first=["layout_is_view", "views_compose", "neighbouring_views_join"],
+    always=["view_is_one_op", "view_is_extract", "view_is_slice_away", "view_is_lanes"],
+    retiring=["splat_in_any_layout", "leading_views_join"],
+    last=["view_unfolds", "view_unfolds_with_tiles", "view_unfolds_with_extracts", "contraction_is_product_as_stored"],
+)
+only = schedule.only
+
+_REDUCTIONS = ("view_across_reduce", "view_across_reduce_from")
+_SHORT = 32  # lanes of a mask
+
+
+def _map_of(term: Value) -> View:
+    assert term.kind is ops.View and isinstance(term.arguments[1], View)
+    return term.arguments[1]
+
+
+def _operand(term: Value, slot: int = 0) -> Value:
+    operand = term.arguments[slot]
+    assert isinstance(operand, Value)
+    return operand
+
+
+def _viewed(lhs: Value) -> Value:
+    """The source of the left side's first view."""
+    return _operand(next(each for each in subexpressions([lhs]) if isinstance(each, Value) and each.kind is ops.View))
+
+
+@only("layout_is_view", "views_compose")
+def does_something(x: Value, lhs: Value, rhs: Value) -> Condition | None:
+    is_retired = lhs.kind in (ops.View, *MAY_DO_NOTHING) and rhs.kind is ops.View
+    return ~_map_of(rhs).is_identity(x.shape) if is_retired else None
+
+
+@only("views_compose")
+def is_no_loop(x: Value, lhs: Value) -> Condition:
+    """A value that is a view of itself, as a broadcast may be, would compose into every such view there is."""
+    return (lhs != x) & (_operand(lhs) != x) & (_operand(lhs) != lhs)
+
+
+@only("view_selects_first", "view_repeats_last", "view_splits_lanes")
+def leaves_more_to_do(x: Value, rhs: Value) -> Condition:
+    step = rhs if rhs.kind is ops.View else _operand(rhs)
+    return ~_map_of(step).is_identity(_operand(step).shape)
+
+
+@only(
+    "view_selects_first", "view_repeats_last", "view_out_of_one_operand", "view_out_of_concat", "view_into_contraction"
+)
+def starts_at_a_source(x: Value) -> Condition:
+    """Every step of a chain is a view of its source too, and only that one can lead anywhere."""
+    return is_source(x)
+
+
+only("views_compose")(starts_at_a_source)
+
+
+@computed(Condition)
+def _is_stuck(outer: IndexMap, inner: IndexMap) -> bool:
+    return outer.after(inner) is None
+
+
+_x, _inner, _outer = Value.variable("x"), View.variable("inner"), View.variable("outer")
+schedule.count_as_source(
+    "views_compose",
+    view(_x, _inner),
+    view(view(_x, _inner), _outer),
+    stuck=_is_stuck(_outer, _inner),
+    chain=is_source(_x),
+)
+schedule.skip("view_unfolds", dialects=["tosa", "tpu", "vector"])
+schedule.skip("view_unfolds_with_extracts", dialects=["tpu"])
+schedule.skip("view_is_extract", dialects=["tpu"])
+
+
+@only("view_out_of_elementwise")
+def ends_at_a_source(x0: Value) -> Condition:
+    return is_source(x0)
+
+
+@computed(Condition)
+def _does_one_thing(view: IndexMap, source: Shape) -> bool:
+    return not view.repeats and not (view.reorders and layouts.has_smaller_box(view, source))
+
+
+@only("view_into_elementwise", "view_into_concat", "view_across_pad", *_REDUCTIONS)
+def selects_or_reorders(lhs: Value, v: View) -> Condition | None:
+    """Any other view is taken apart first, and repeating pays only as the last step."""
+    return _does_one_thing(v, _operand(lhs).shape) if lhs.kind is ops.View else None
+
+
+@computed(Condition)
+def _changes_tiles(view: IndexMap, source: Shape) -> bool:
+    return not view.is_reshape(source) or (1, 1, *view.shape)[-2:] != (1, 1, *source)[-2:]
+
+
+@only("view_into_elementwise", "view_out_of_elementwise", "view_out_of_one_operand", dialects=["tpu"])
+def changes_tiles(lhs: Value, v: View) -> Condition:
+    """A reshape of the leading axes is free wherever it stands."""
+    return _changes_tiles(v, _viewed(lhs).shape)
+
+
+@only("view_out_of_one_operand", unless=["tpu"])
+@only("view_out_of_concat")
+def reorders(v: View) -> Condition:
+    """A reshape that has to bring other operands along saves nothing."""
+    return v.reorders
+
+
+@only("view_into_concat", "view_across_pad")
+def is_more_than_a_reshape(lhs: Value, v: View) -> Condition:
+    return ~v.is_reshape(_viewed(lhs).shape)
+
+
+@only("view_out_of_elementwise", "view_across_pad", *_REDUCTIONS)
+def computes_no_more(lhs: Value, v: View) -> Condition | None:
+    """To compute what a slice leaves out can pay only where it saves a second slice."""
+    views = [each for each in lhs.arguments if isinstance(each, Value) and each.kind is ops.View]
+    return ~v.selects(_viewed(lhs).shape) if len(views) == 1 else None
+
+
+@only("view_into_elementwise", "view_into_concat", "view_across_pad", "view_across_reduce", "view_into_contraction")
+@only(
+    "view_selects_first", "view_repeats_last", "view_unfolds", "view_unfolds_with_tiles", "view_unfolds_with_extracts"
+)
+def is_wanted(lhs: Value) -> Condition | None:
+    """The middle of a chain is no place to compute: its end is a view of the same source."""
+    return is_used(lhs) if lhs.kind is ops.View else None
+
+
+schedule.count_as_used("view_selects_first", _operand)
+schedule.count_as_used("view_repeats_last", _operand)
+schedule.count_as_used("view_splits_lanes", _operand)
+schedule.count_as_used("merge_joins_lanes", lambda rhs: _operand(_operand(rhs)))
+schedule.count_as_used("store_joins_lanes", lambda rhs: _operand(_operand(rhs, 1)))
+
+
+@computed(Condition)
+def _moves_axes(view: IndexMap, source: Shape) -> bool:
+    """A transpose of a reduction's result may move only axes of extent 1, and so be a reshape."""
+    return not view.is_reshape(source) or sorted(view.shape) == sorted(source)
+
+
+@only(*_REDUCTIONS)
+def follows_a_move(lhs: Value, v: View) -> Condition:
+    return _moves_axes(v, _viewed(lhs).shape) if lhs.kind is not ops.View else is_used(lhs)
+
+
+@only(*_REDUCTIONS)
+def stays_beside_a_move(x: Value, wide: View) -> Condition:
+    return wide.reorders
+
+
+@only("view_is_one_op", unless=["tpu"])
+def transposes_something(v: View, rhs: Value) -> Condition | None:
+    """Only a TPU may take a transpose of axes of extent 1 where it refuses the reshape."""
+    return v.reorders if rhs.kind is ops.Transpose else None
+
+
+@only("view_splits_lanes")
+def puts_heads_first(x: Value, v: View, lhs: Value, rhs: Value) -> Condition:
+    return v.reorders & ~_map_of(_operand(rhs)).reorders & (v.shape[-3] <= 32) & is_source(x) & is_used(lhs)
+
+
+@only("view_into_elementwise", unless=["tpu"])
+def reshape_meets_a_view(lhs: Value, v: View) -> Condition:
+    result = _operand(lhs)
+    operands = [is_view(each) for each in result.arguments if isinstance(each, Value)]
+    return functools.reduce(Condition.__or__, operands, _moves_axes(v, result.shape))
+
+
+@only("view_into_contraction")
+def changes_the_product(lhs: Value, v: View) -> Condition:
+    """The operands go first, from left to right, so that there is no node for each mixture."""
+    if lhs.kind is ops.View:
+        product = _operand(lhs)
+        return ~v.is_reshape(product.shape) & is_source(_operand(product)) & is_source(_operand(product, 1))
+    first, second = _operand(lhs), _operand(lhs, 1)
+    if first.kind is ops.View:
+        return v.repeats | v.reorders | ~is_source(first)
+    return is_source(first) & (v.repeats | v.reorders | ~is_source(second))
+
+
+@only("contraction_is_product", "contraction_is_product_as_stored")
+def has_taken_in_its_views(a: Value, b: Value) -> Condition:
+    return is_source(a) & is_source(b)
+
+
+@computed(Condition)
+def _is_in_order(rows: IndexMap, columns: IndexMap) -> bool:
+    product = contractions.as_batched_product(rows, columns, False)
+    return product is not None and not product.result.reorders
+
+
+@only("contraction_is_product")
+def gives_the_result_in_order(a: Value, left: View, right: View, rhs: Value) -> Condition:
+    """Otherwise each product would send a transpose through the whole program."""
+    is_swapped = _operand(_operand(_operand(rhs))).key != a.key
+    return ~_is_in_order(left, right) & _is_in_order(right, left) if is_swapped else _is_in_order(left, right)
+
+
+@only("interleaving_is_shuffle")
+def mask_is_short(x: Value) -> Condition:
+    return x.shape.product <= _SHORT
+
 
 _GATHERING = ("constants_gather", "constants_gather_across_subtraction", "overflow_flags_drop")
 
 
-@schedule.only(*_GATHERING)
+@only(*_GATHERING)
 def c_is_constant(c: Value) -> Condition:
     """Regrouping any three operands would make every order of a long sum."""
     return c.is_constant
 
 
-@schedule.only(*_GATHERING)
+@only(*_GATHERING)
 def d_is_constant(d: Value) -> Condition:
     return d.is_constant
 
 
-@schedule.only("small_factors_first")
+@only("small_factors_first")
 def both_stretched(x: Value, a: Value, b: Value) -> Condition:
     return stretched(a.shape, b.shape).product < x.shape.product

@@ -17,7 +17,7 @@ from eqsat.egraph.expressions import (
     tabulate,
     where,
 )
-from eqsat.egraph.terms import Operands, Value, slice_
+from eqsat.egraph.terms import Operands, Value
 from eqsat.egraph.terms import plus as plus
 from eqsat.ir.elements import family
 from eqsat.ir.operations import OPERATIONS, name_of
@@ -54,17 +54,6 @@ def padded(shape: Ints, rank: Int) -> Ints:
     return repeated(1, rank - shape.length) + shape
 
 
-@primitive
-def unless_one(shape: Ints, values: Ints, instead: Int) -> Ints:
-    """`values`, with `instead` along each axis where `shape` is 1."""
-    return tabulate(shape.length, lambda i: where(shape[i] == 1, instead, values[i]))
-
-
-def unstretched_slice(x: Value, starts: Ints, sizes: Ints) -> Value:
-    """The part of `x` that stretches to this box."""
-    return slice_(x, unless_one(x.shape, starts, integer(0)), unless_one(x.shape, sizes, integer(1)))
-
-
 def every_axis(rank: Int, test: Callable[[Int], Condition]) -> Condition:
     return count_up(rank).all(test)
 
@@ -83,11 +72,6 @@ def with_operand(operands: Operands, position: int, value: Value) -> list[Value]
 
 def either_order(x: Value, y: Value) -> tuple[tuple[Value, Value], ...]:
     return (x, y), (y, x)
-
-
-@primitive
-def without_ones(shape: Ints) -> Ints:
-    return shape.filter(lambda extent: extent != 1)
 
 
 @primitive
@@ -123,44 +107,6 @@ def _sum_of_first(terms: Ints) -> Int:
 def position_of(index: Int, span: Ints) -> Ints:
     """The inverse of `flat_index`."""
     return tabulate(span.length - 1, lambda i: index % span[i] // span[i + 1])
-
-
-def box_in(shape: Ints, first: Int, last: Int) -> tuple[Ints, Ints]:
-    """The starts and sizes of the box with corners at these row-major indices."""
-    starts = position_of(first, spans(shape))
-    return starts, _sizes_between(starts, position_of(last, spans(shape)))
-
-
-@primitive
-def _sizes_between(first: Ints, last: Ints) -> Ints:
-    return tabulate(first.length, lambda i: maximum(last[i] - first[i] + 1, 0))
-
-
-@primitive
-def coarsened(span: Ints, other: Ints) -> Ints:
-    """From the `spans` of two shapes, the finest shape that both are a splitting of."""
-    return _ratios(span.filter(lambda size: other.any(lambda each: each == size)))
-
-
-@primitive
-def _ratios(span: Ints) -> Ints:
-    return tabulate(span.length - 1, lambda i: span[i] // span[i + 1])
-
-
-def narrowed(small: Ints, full: Ints, shape: Ints) -> Ints:
-    """What `small`, which stretches to `full`, becomes when `full` is reshaped to `shape`.
-
-    An axis that takes in any of a stretched one gets the extent 1. That is right if no element is lost by it.
-    """
-    return _narrowed(count_up(full.length).filter(lambda i: small[i] != full[i]), spans(full), shape, spans(shape))
-
-
-@primitive
-def _narrowed(stretched_axes: Ints, old: Ints, shape: Ints, new: Ints) -> Ints:
-    def overlaps(i: Int) -> Condition:
-        return stretched_axes.any(lambda axis: (new[i + 1] < old[axis]) & (old[axis + 1] < new[i]))
-
-    return tabulate(shape.length, lambda i: where(overlaps(i), 1, shape[i]))
 
 
 @primitive

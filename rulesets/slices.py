@@ -1,117 +1,35 @@
-"""Slices move toward the inputs, so that less is computed. Slices of inserted slices see through them."""
+"""Inserted slices, and what sees through them."""
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Ints, count_up, tabulate, where
+from eqsat.egraph.expressions import Ints, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
     Value,
-    broadcast,
     concat,
-    gather,
     insert_slice,
-    plus,
     shape_cast,
     slice_,
-    slice_away,
-    tile,
-    transpose,
 )
+from eqsat.egraph.view_terms import View
+from eqsat.ir import ops
 from eqsat.rulesets.shapes import (
     beyond,
-    box_in,
-    coarsened,
-    every_axis,
-    flat_index,
-    inverse,
     is_within,
     padded,
     repeated,
     shared_sizes,
-    spans,
-    unstretched_slice,
-    without_ones,
 )
+from eqsat.rulesets.views import as_one_op
 
 slices = RuleSet("slices")
 tensors = RuleSet("slices", dialects=["tensor"])
 
 
-@slices.rule
-def slice_of_everything(x: Value, starts: Ints, sizes: Ints) -> Rewrite:
-    """A slice as large as its operand is the operand."""
-    return rewrite(slice_(x, starts, sizes), to=x).when(is_whole=sizes == x.shape).even_if_dynamic()
-
-
-@slices.rule
-def slices_compose(x: Value, inner_starts: Ints, inner_sizes: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """The starts add up."""
-    lhs = slice_(slice_(x, inner_starts, inner_sizes), starts, sizes)
-    return rewrite(lhs, to=slice_(x, plus(inner_starts, starts), sizes))
-
-
-@slices.rule
-def slice_into_transpose(x: Value, p: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """The same box, named by the operand's axes."""
-    back = inverse(p)
-    part = slice_(x, gather(starts, back), gather(sizes, back))
-    return rewrite(slice_(transpose(x, p), starts, sizes), to=transpose(part, p)).even_if_dynamic()
-
-
-@slices.rule
-def transpose_into_slice(x: Value, p: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """The same box, named by the result's axes."""
-    return rewrite(
-        transpose(slice_(x, starts, sizes), p), to=slice_(transpose(x, p), gather(starts, p), gather(sizes, p))
-    )
-
-
-@slices.rule
-def slice_into_broadcast(x: Value, shape: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """Along a stretched axis every position holds the same."""
-    added = shape.length - x.rank
-    part = unstretched_slice(x, starts.drop(added), sizes.drop(added))
-    return rewrite(slice_(broadcast(x, shape), starts, sizes), to=broadcast(part, sizes))
-
-
-@slices.rule
-def slice_into_tile(x: Value, multiples: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """Along each axis, a box within one copy is a box of the operand, and whole copies are a smaller tile."""
-    offsets = tabulate(x.rank, lambda i: starts[i] % x.shape[i])
-    within = tabulate(x.rank, lambda i: offsets[i] + sizes[i] <= x.shape[i])
-    part = slice_(x, offsets, tabulate(x.rank, lambda i: where(within[i] == 1, sizes[i], x.shape[i])))
-    copies = tabulate(x.rank, lambda i: where(within[i] == 1, 1, sizes[i] // x.shape[i]))
-    fits = every_axis(x.rank, lambda i: (within[i] == 1) | ((offsets[i] == 0) & (sizes[i] % x.shape[i] == 0)))
-    return rewrite(slice_(tile(x, multiples), starts, sizes), to=tile(part, copies)).when(part_or_whole_copies=fits)
-
-
-@slices.rule
-def slice_into_shape_cast(x: Value, shape: Ints, starts: Ints, sizes: Ints) -> Rewrite:
-    """A box is a box of the operand too if it is one run of elements within each group of axes that was regrouped."""
-    first = flat_index(starts, spans(shape))
-    last = first + flat_index(sizes.map(lambda size: size - 1), spans(shape))
-    old_starts, old_sizes = box_in(x.shape, first, last)
-    _, runs = box_in(coarsened(spans(shape), spans(x.shape)), first, last)
-    count = sizes.product
-    lhs = slice_(shape_cast(x, shape), starts, sizes)
-    return rewrite(lhs, to=shape_cast(slice_(x, old_starts, old_sizes), sizes)).when(
-        is_a_box_of_both=(runs.product == count) & (old_sizes.product == count)
-    )
-
-
-@slices.rule
-def slice_away_is_slice(x: Value, starts: Ints, sizes: Ints, shape: Ints) -> Rewrite:
-    """Dropping axes of extent 1 is a reshape."""
-    return rewrite(slice_away(x, starts, sizes, shape), to=shape_cast(slice_(x, starts, sizes), shape))
-
-
 @tensors.rule
-def slice_drops_unit_axes(x: Value, starts: Ints, sizes: Ints, shape: Ints) -> Rewrite:
-    """A tensor's slice can drop its own leading axes of extent 1, or all of them."""
-    return rewrite(shape_cast(slice_(x, starts, sizes), shape), to=slice_away(x, starts, sizes, shape)).when(
-        lowers_rank=shape.length < sizes.length,
-        only_drops_ones=(shape == without_ones(sizes)) | (padded(shape, sizes.length) == sizes),
-    )
+def view_is_slice_away(x: Value, v: View) -> Iterator[Rewrite]:
+    """A tensor's slice can drop its own axes of extent 1."""
+    return as_one_op(x, v, [ops.SliceAway])
 
 
 @slices.rule

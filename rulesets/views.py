@@ -1,50 +1,136 @@
-"""One window of a buffer as a window of a view: what the families `packed` and `rows` share."""
+"""Every layout op is a view, and views compose. So equal chains meet in one class, however they were spelled."""
 
-from eqsat.egraph.expressions import Condition, Int, Ints
-from eqsat.egraph.terms import Value, Window, view_bitcast, view_reshape, width
-from eqsat.rulesets.mosaic import WORD, packing
+from collections.abc import Iterable, Iterator
 
-type Viewed = tuple[Value, Window, dict[str, Condition]]  # a view, the same window in it, and when that holds
+from eqsat.egraph.computed import Interned, computed
+from eqsat.egraph.expressions import Condition
+from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
+from eqsat.egraph.terms import Value, broadcast, identity, interleave
+from eqsat.egraph.view_terms import View, any_op, applied, exists, field, view
+from eqsat.ir import KINDS, Kind, Shape, ops
+from eqsat.ir.kind import Layout
+from eqsat.ir.views import IndexMap, crossings, layouts, plans
+from eqsat.ir.views.numbers import numbers_of
 
+views = RuleSet("layout")
 
-def words_of(buffer: Value, window: Window) -> Viewed:
-    """The words that hold the window's rows."""
-    rows = packing(buffer)
-    words = window._replace(
-        offsets=window.offsets.replace(-2, window.offsets[-2] // rows),
-        sizes=window.sizes.replace(-2, (window.sizes[-2] + rows - 1) // rows),
-    )
-    guards = {
-        "contiguous": buffer.is_contiguous,
-        "row_is_static": window.scales[-2] == 0,
-        "holds_whole_words": (buffer.shape[-2] % rows == 0) & (rows * width(buffer.element) == WORD),
-    }
-    return view_bitcast(buffer, "i32"), words, guards
+_COMMON = (ops.ShapeCast, ops.Transpose, ops.Slice, ops.Reverse, ops.Broadcast)
+MAY_DO_NOTHING = (ops.ShapeCast, ops.Broadcast, ops.Slice, ops.Transpose)  # as other rules make them
+_map_of = computed(View)(layouts.map_of)
+_narrowed, _spread = map(computed(View), (crossings.narrowed, crossings.spread))
 
 
-def whole_words(buffer: Value, window: Window) -> Viewed:
-    view, words, guards = words_of(buffer, window)
-    rows = packing(buffer)
-    whole = (window.offsets[-2] % rows == 0) & (window.sizes[-2] % rows == 0) & (window.strides[-2] == 1)
-    return view, words, guards | {"takes_whole_words": whole, "useful_narrow": buffer.element != "i32"}
+def _layout_ops(x: Value, kinds: Iterable[type[Kind]]) -> Iterator[tuple[Value, View]]:
+    for kind in kinds:
+        if issubclass(kind, Layout) and not kind.variadic:
+            lhs, op = any_op(kind, x)
+            yield lhs, _map_of(op, x.shape)
 
 
-def rows_in_line(buffer: Value, window: Window) -> Viewed:
-    """The buffer as [..., tokens * rows, lanes], in which the window's first row recurs at a stride."""
-    rows = buffer.shape[-2]
+@views.rule
+def layout_is_view(x: Value) -> Iterator[Rewrite]:
+    """The op says which element of its operand each of its own is."""
+    for lhs, map in _layout_ops(x, list(KINDS.values())):
+        yield rewrite(lhs, to=view(x, map)).even_if_dynamic()
+    yield rewrite(interleave(x, x), to=view(x, _each_twice(x.shape)))
 
-    def merged(numbers: Ints, token: Int) -> Ints:
-        return numbers.take(-3) + [token, numbers[-1]]
 
-    strided = Window(
-        window.indices,
-        merged(window.scales, window.scales[-3] * rows + window.scales[-2]),
-        merged(window.offsets, window.offsets[-3] * rows + window.offsets[-2]),
-        merged(window.strides, window.strides[-3] * rows),
-        merged(window.sizes, window.sizes[-3]),
-    )
-    guards = {
-        "contiguous": buffer.is_contiguous,
-        "one_index": (window.scales[-3] == 0) | (window.scales[-2] == 0),
-    }
-    return view_reshape(buffer, merged(buffer.shape, buffer.shape[-3] * rows)), strided, guards
+@computed(View)
+def _each_twice(shape: Shape) -> IndexMap:
+    *rows, lanes = IndexMap.whole(shape).axes or [()]
+    return IndexMap.of([*rows, [*lanes, (2, 0)]])
+
+
+@views.rule
+def view_is_operand(x: Value, v: View) -> Iterator[Rewrite]:
+    """Each element stays where it is."""
+    yield rewrite(identity(x), to=x)
+    for lhs, map in [(view(x, v), v), *_layout_ops(x, MAY_DO_NOTHING)]:
+        yield rewrite(lhs, to=x).when(moves_nothing=map.is_identity(x.shape)).even_if_dynamic()
+
+
+@views.rule
+def views_compose(x: Value, inner: View, outer: View) -> Iterator[Rewrite]:
+    """A view of a view is a view, wherever their digits divide."""
+    lhs = view(view(x, inner), outer)
+    yield rewrite(lhs, to=view(x, outer @ inner)).even_if_dynamic()
+    yield rewrite(lhs, to=x).when(they_cancel=(outer @ inner).is_identity(x.shape)).even_if_dynamic()
+
+
+@computed(Interned)
+def _single_op(map: IndexMap, source: Shape, name: str) -> Kind | None:
+    return layouts.single_ops(map, source).get(name)
+
+
+def as_one_op(x: Value, v: View, kinds: Iterable[type[Kind]]) -> Iterator[Rewrite]:
+    for kind in kinds:
+        op = _single_op(v, x.shape, kind.name)
+        yield rewrite(view(x, v), to=applied(kind, op, x)).when(is_this_op=exists(op)).even_if_dynamic()
+
+
+@views.rule
+def view_is_one_op(x: Value, v: View) -> Iterator[Rewrite]:
+    """An op with the same index map."""
+    return as_one_op(x, v, [*_COMMON, ops.Tile])
+
+
+@computed(Interned)
+def _selection(map: IndexMap, source: Shape) -> plans.Move | None:
+    located = map.flat.along(numbers_of(source))
+    move = located and next(plans.selections(located, source), None)
+    return move and move._replace(rest=move.rest.reshaped(map.shape))
+
+
+def _starting_with(kind: type[Kind], move: Interned, x: Value) -> Value:
+    return view(applied(kind, field(Interned, move, "op"), x), field(View, move, "rest"))
+
+
+@views.rule
+def view_selects_first(x: Value, v: View) -> Rewrite:
+    """It sees only the box around the elements that it takes."""
+    move = _selection(v, x.shape)
+    return rewrite(view(x, v), to=_starting_with(ops.Slice, move, x)).when(leaves_some=exists(move)).even_if_dynamic()
+
+
+@views.rule
+def view_repeats_last(x: Value, v: View) -> Iterator[Rewrite]:
+    """An axis that only repeats is one of extent 1, stretched. Any other digit that repeats can be given an axis."""
+    small, spread = _narrowed(v), _spread(v)
+    stretched = rewrite(view(x, v), to=broadcast(view(x, small), v.shape))
+    yield stretched.when(stretches=_stretches(small.shape, v.shape)).even_if_dynamic()
+    regrouped = rewrite(view(x, v), to=view(view(x, spread), View.whole(v.shape)))
+    yield regrouped.when(splits_an_axis=exists(spread)).even_if_dynamic()
+
+
+@computed(Condition)
+def _stretches(small: Shape, shape: Shape) -> bool:
+    return small != shape and all(old == new or new > 0 for old, new in zip(small, shape, strict=True))
+
+
+@computed(Interned)
+def _first_move(map: IndexMap, source: Shape, words: str, name: str) -> plans.Move | None:
+    plan = plans.best_plan(map, source, frozenset(words.split()))
+    return plan.first if plan and plan.length > 1 and plan.first and plan.first.op.name == name else None
+
+
+def unfolded(x: Value, v: View, kinds: Iterable[type[Kind]]) -> Iterator[Rewrite]:
+    """The first op of the shortest chain of these kinds, and then the view that is left to do."""
+    words = " ".join(kind.name for kind in kinds)
+    for kind in kinds:
+        move = _first_move(v, x.shape, words, kind.name)
+        yield rewrite(view(x, v), to=_starting_with(kind, move, x)).when(starts_so=exists(move)).even_if_dynamic()
+
+
+@views.rule
+def view_unfolds(x: Value, v: View) -> Iterator[Rewrite]:
+    """A view is a chain of ops that select, reorder and repeat, with reshapes between. This takes off the first."""
+    return unfolded(x, v, _COMMON)
+
+
+tiling = RuleSet("layout", dialects=["tosa", "tpu"])
+
+
+@tiling.rule
+def view_unfolds_with_tiles(x: Value, v: View) -> Iterator[Rewrite]:
+    """A tile repeats an axis without a reshape before it."""
+    return unfolded(x, v, (*_COMMON, ops.Tile))

@@ -21,19 +21,19 @@ def only(*names):
 
 def test_shows_the_whole_term_at_each_step():
     program = eqsat.trace(lambda x, y: x + np.exp(np.tile(y, (4, 1))), "tensor<4x8xf32>", "tensor<1x8xf32>")
-    rules = only("tile_is_broadcast", "broadcast_out_of_elementwise", "broadcast_into_broadcasting_op")
+    rules = only("view_out_of_elementwise", "broadcast_into_broadcasting_op")
     assert eqsat.optimize(program, rules=rules).explain().splitlines()[2:] == [
         "      addf(%arg0, exp(tile(%arg1, [4, 1])))",
-        "    → addf(%arg0, exp(broadcast(%arg1, [4, 8])))    by tile_is_broadcast",
-        "    → addf(%arg0, broadcast(exp(%arg1), [4, 8]))    by broadcast_out_of_elementwise",
+        "    → addf(%arg0, exp(broadcast(%arg1, [4, 8])))    by layout_is_view",
+        "    → addf(%arg0, broadcast(exp(%arg1), [4, 8]))    by view_out_of_elementwise",
         "    → addf(%arg0, exp(%arg1))    by broadcast_into_broadcasting_op",
     ]
 
 
 def test_leaves_out_rules_that_fired_to_no_purpose():
     result = eqsat.optimize(eqsat.trace(lambda x, y: (x.T.T, np.exp(y.T)), *["tensor<4x8xf32>"] * 2))
-    assert "transpose_out_of_elementwise" in result._histories[0][0].saturated.iterations[0].work
-    assert "transpose_out_of_elementwise" not in rules_of(result)
+    assert "view_out_of_elementwise" in result._histories[0][0].saturated.iterations[0].work
+    assert "view_out_of_elementwise" not in rules_of(result)
     assert chains_of(result)[0].steps[-1].after == "%arg0"
 
 
@@ -103,4 +103,4 @@ def test_a_deep_shared_program_neither_recurses_nor_blows_up():
 
     rules = only("transposes_compose", "transpose_by_identity")
     chains = chains_of(eqsat.optimize(eqsat.trace(ladder, "tensor<4x8xf32>"), rules=rules))
-    assert [len(chain.steps) for chain in chains] == [2] * 400
+    assert [len(chain.shown) for chain in chains] == [1] * 400

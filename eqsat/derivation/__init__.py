@@ -13,7 +13,8 @@ from eqsat.derivation.shortening import Shortener
 from eqsat.egraph import schema
 from eqsat.egraph.rules import RuleSet
 from eqsat.egraph.snapshot import Placed
-from eqsat.ir import STATE, Type, Value
+from eqsat.ir import STATE, Type, Value, ops
+from eqsat.ir.views.layouts import single_ops
 from eqsat.pipeline.deadlines import OutOfTime
 from eqsat.pipeline.optimizer import Outcome
 
@@ -44,6 +45,11 @@ class Chain(NamedTuple):
     steps: list[Step]
     is_complete: bool
     is_fusion: bool  # whether it only does what the back end would do by itself
+
+    @property
+    def shown(self) -> list[Step]:
+        """Without the steps that only go between an op and the view that it is."""
+        return [step for step in self.steps if step.before != step.after]
 
 
 def derive(outcome: Outcome) -> list[tuple[str, list[Chain]]]:
@@ -86,7 +92,7 @@ def as_text(functions: list[tuple[str, list[Chain]]]) -> str:
         for chain in (each for each in chains if not each.is_fusion):
             lines.append(f"  {chain.value}")
             latest = ""
-            for step in chain.steps:
+            for step in chain.shown:
                 lines += [f"      {step.before}"] * (step.before != latest)
                 lines.append(f"    → {step.after}    by {justification(step)}")
                 latest = step.after
@@ -161,6 +167,8 @@ def _text(root: Term, spelled: frozenset[int], named: Mapping[int, str], types: 
         budget -= 1
         if isinstance(kind, schema.Argument) or budget < 0:
             return "memory" if types[term.eclass] == STATE else "…"
+        if isinstance(kind, ops.View):  # as the op that it is, so that the steps to and from views need no line
+            kind = next(iter(single_ops(kind.map, types[term.children[0].eclass].shape).values()), kind)
         if term.node.state is None:
             return call(kind, list(map(shown, term.children)))
         state, *operands = map(shown, term.children)

@@ -68,6 +68,8 @@ def attributes(kind: Kind) -> list[str]:
         case ops.Access(sizes=sizes):
             is_reshaped = isinstance(kind, ops.Load) and kind.shape != sizes
             return [_window(kind, "ijklmnop"), *([f"shape={_listed(kind.shape)}"] if is_reshaped else [])]  # type: ignore[attr-defined]
+        case ops.Contraction(lhs_map, rhs_map):
+            return [str(lhs_map), str(rhs_map)]
         case ops.Matmul():
             flags = [name for name in ("lhs_transposed", "rhs_transposed") if getattr(kind, name)]
             return flags + [kind.precision] * (kind.precision != "default")

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from eqsat.egraph import schema
+from eqsat.egraph import roles, schema
 from eqsat.egraph.expressions import Condition, Expr, Ints, ints, primitive, tabulate, text
 from eqsat.egraph.primitives import Computation, Definition, Table
 from eqsat.egraph.requests import Request
 from eqsat.egraph.rules import Rewrite
-from eqsat.egraph.terms import Value, stretched
+from eqsat.egraph.terms import State, Value, stretched
 from eqsat.ir import EqsatError, Kind, ops
 from eqsat.ir.memories import VIEWS
 from eqsat.ir.operations import OPERATIONS, name_of
@@ -67,6 +67,7 @@ class _Compiler:
         self.deferred: list[tuple[str, Expr]] = []
         self.sorts: dict[str, str] = {}  # by variable
         self.outputs: dict[str, Expr] = {}  # what Python computes, by variable
+        self.roles: dict[str, int] = {}  # by variable
         self.late_guards: list[Expr] = []
         self.late_atoms: list[str] = []
         self._is_late: dict[int, bool] = {}
@@ -90,6 +91,9 @@ class _Compiler:
             self.made.append((schema.Refined, (*columns, root)))
         else:
             self.actions.append(f"(union {root} {self.build(rewrite.rhs, is_typed=True)})")
+        for term, role in rewrite.roles:
+            self.cast(term, role)
+        self.actions += [f"(set ({roles.TABLE} {name}) {role})" for name, role in self.roles.items()]
         if rewrite.collapses:
             kind, (*inputs, _) = next(row for row in self.matched if row[1][-1] == root)
             self.actions.append(f"(subsume ({schema.table(kind)} {' '.join(inputs)}))")
@@ -131,7 +135,9 @@ class _Compiler:
             assert isinstance(value, Value)
             is_stated = value.key not in self.in_pattern and value.type_of is not None
             return (_stated(value, _TYPE_FIELDS.index(expr.head)),) if is_stated else None
-        return None if expr.role == "variable" or isinstance(expr, Value) else expr.arguments
+        return (
+            None if expr.role == "variable" or isinstance(expr, Value) or expr.head == roles.TABLE else expr.arguments
+        )
 
     def is_late(self, expr: Expr) -> bool:
         """Whether it needs Python."""
@@ -229,6 +235,10 @@ class _Compiler:
         self.atoms.append(f"(= {variable} {call})")
         return variable
 
+    def cast(self, value: Value, role: int) -> None:
+        if not isinstance(value, State):
+            self.roles[self.names[value.key]] = self.roles.get(self.names[value.key], 0) | role
+
     def type_field(self, value: Value, field: int) -> str:
         if value.key in self.in_pattern:
             columns = [self.fresh(each) for each in (value.container, value.element, value.shape)]
@@ -253,6 +263,10 @@ class _Compiler:
             type = " ".join([self.compute(each) for each in (term.container, term.element, term.shape)])
             static = "1" if self.is_static else self.compute(_is_static(term.shape))
             self.actions.append(f"(typed {variable} {type} {static})")
+        self.cast(term, roles.role_of(term.kind))
+        if roles.role_of(term.kind) == roles.SOURCE:
+            for operand in (each for each in term.arguments if isinstance(each, Value)):
+                self.cast(operand, roles.USED)
         if term.kind in (ops.Constant, ops.Poison):
             self.actions.append(f"(known {variable})")
         if term.kind in (ops.ViewReshape, ops.ViewBitcast) and f"(contiguous {columns[0]})" in self.atoms:

@@ -36,6 +36,7 @@ class Graph:
         self._is_static = all(type.is_static for type in set(self.numbering.types))
         self._waiting: dict[str, Waiting] = {}
         self._declared: list[tuple[Rule, Compiled]] = []
+        self._first: dict[str, list[str]] = {}  # by ruleset, those that run to their end before each iteration
         self._desks: list[Desk] = []
         self._defined: set[str] = set()
         self._filled: dict[Table, int] = {}  # how many of the codec's texts each holds
@@ -47,15 +48,22 @@ class Graph:
     def _run(self, commands: str) -> list[Any]:
         return self._codec.run(commands)
 
-    def add(self, ruleset: str, rewrites: Iterable[tuple[Rule, Rewrite]], match_limit: int) -> None:
-        """A rule with more matches than the limit sits out some iterations, so that it cannot starve the others."""
-        self._run(f"(ruleset {ruleset}) (let-scheduler {ruleset}-turns (back-off :match-limit {match_limit}))")
-        self._run(f"(ruleset {ruleset}-first)")
-        first, rest = list[tuple[Rule, Rewrite]](), list[tuple[Rule, Rewrite]]()
+    def add(self, ruleset: str, rewrites: Iterable[tuple[Rule, Rewrite]], match_limit: int, after: str = "") -> None:
+        """A rule with more matches than the limit sits out some iterations, so that it cannot starve the others.
+
+        The rules that always run in the ruleset that this one comes `after` go on running.
+        """
+        groups: dict[str, list[tuple[Rule, Rewrite]]] = {ruleset: []}
         for rule, rewrite in self._analysis.usable(rewrites):
-            (first if rewrite.collapses or rewrite.turn == "first" else rest).append((rule, rewrite))
-        self._waiting[ruleset] = Waiting(rest, self._codec)
-        self._waiting[f"{ruleset}-first"] = Waiting(first, self._codec)
+            turn = "always" if rewrite.collapses else rewrite.turn
+            groups.setdefault(f"{ruleset}-{turn}" if turn in ("always", "first") else ruleset, []).append(
+                (rule, rewrite)
+            )
+        self._waiting |= {name: Waiting(group, self._codec) for name, group in groups.items()}
+        first = (f"{after}-always", f"{ruleset}-always", f"{ruleset}-first")
+        self._first[ruleset] = [name for name in first if name in self._waiting]
+        self._run("".join(f"(ruleset {name})" for name in groups))
+        self._run(f"(let-scheduler {ruleset}-turns (back-off :match-limit {match_limit}))")
 
     def size(self) -> int:
         counts = self._codec.sizes
@@ -68,16 +76,20 @@ class Graph:
         self._iteration += counts
         work: Work = {}
         # Nodes that do nothing go first, before any other rule can build on them.
-        while self._round(f"{ruleset}-first", f"(saturate {ruleset}-first)", folder, work) and not is_spent():
+        first = self._first[ruleset]
+        while first and self._round(first, True, folder, work) and not is_spent():
             pass
-        is_done = not self._round(ruleset, f"(run-with {ruleset}-turns {ruleset})", folder, work)
+        is_done = not self._round([ruleset], False, folder, work)
+        is_done = is_done and not sum(self._declare_what_can_match(each, is_last=True) for each in (*first, ruleset))
         return is_done and not is_spent(), work
 
-    def _round(self, ruleset: str, schedule: str, folder: Folder, work: Work) -> bool:
+    def _round(self, rulesets: list[str], to_the_end: bool, folder: Folder, work: Work) -> bool:
         """Runs the rules once, and answers what they ask. Gives whether there may be more to do."""
-        self._declare_what_can_match(ruleset)
-        reports = [self._run(f"(run-schedule {schedule})")[0].report]
-        goes_on = reports[0].updated if ruleset.endswith("-first") else not reports[0].can_stop
+        for ruleset in rulesets:
+            self._declare_what_can_match(ruleset)
+        runs = (f"(saturate {name})" if to_the_end else f"(run-with {name}-turns {name})" for name in rulesets)
+        reports = [self._run(f"(run-schedule {' '.join(runs)})")[0].report]
+        goes_on = reports[0].updated if to_the_end else not reports[0].can_stop
         if goes_on and self._desks:
             answers = [command for desk in self._desks for command in desk.answers()]
             reports.append(self._run("\n".join([*answers, "(run-schedule (run answers))"]))[0].report)
@@ -92,7 +104,7 @@ class Graph:
                     before = work.get(rule.name, (0, 0.0))
                     work[rule.name] = before[0] + matches, before[1] + seconds[name].total_seconds()
                     folds |= compiled.is_fold
-        return (folds and self._fold(folder)) or goes_on or self._declare_what_can_match(ruleset, is_last=True)
+        return (folds and self._fold(folder)) or goes_on
 
     def _declare_what_can_match(self, ruleset: str, is_last: bool = False) -> bool:
         commands: list[str] = []

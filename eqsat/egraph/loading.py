@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from eqsat.egraph import schema
+from eqsat.egraph import roles, schema
 from eqsat.egraph.codec import Codec, literal
 from eqsat.egraph.numbering import Numbering
 from eqsat.ir import KINDS, EqsatError, Kind, Shape, ops
@@ -39,6 +39,7 @@ def load(numbering: Numbering, codec: Codec) -> None:
         add(kind, number, [*([] if state is None else [state]), *operands[: kind.arity], *rest])
         if isinstance(kind, ops.Constant | ops.Dense | ops.Poison):
             rows["known", ("Value",)].append([number])
+    rows[roles.TABLE, ("Value", "i64")] = list(map(list, roles.loaded_roles(numbering)))
     rows["contiguous", ("Value",)] = [[leaders[number]] for number in sorted(numbering.contiguous)]
     rows["typed", ("Value", "String", "String", "Ints", "i64")] = [
         [number, *type_columns(type)] for number, type in enumerate(numbering.types) if leaders[number] == number
@@ -86,6 +87,7 @@ def _loader(name: str, sorts: tuple[str, ...]) -> str:
     forms = {"Value": "(Numbered {})", "Ints": "{}-ints"}
     first, *rest = [forms.get(sort, "{}").format(cell) for cell, sort in zip(cells, sorts, strict=True)]
     action = f"(union {first} ({name} {' '.join(rest)}))" if name[0].isupper() else f"({name} {first} {' '.join(rest)})"
+    action = f"(set ({name} {first}) {rest[0]})" if name == roles.TABLE else action
     row = f"({name}-rows {' '.join(cells)})"
     return (
         f"(relation {name}-rows ({' '.join('String' if sort == 'String' else 'i64' for sort in sorts)}))"

@@ -31,7 +31,9 @@ class Rewrite:
     assumption: str = ""
     unknown_extents: bool = False
     shows_in: Callable[[Block], bool] | None = None  # whether an output rests on what an equality assumes
-    turn: str = "each"  # or "first" or "last"; see Schedule
+    turn: str = "each"  # or "first", "always" or "last"; see Schedule
+    roles: tuple[tuple[Value, int], ...] = ()  # that its terms play from then on; see roles.py
+    retires: bool = False  # whether no other rule need see the node that it matches
 
     def __post_init__(self) -> None:
         if not isinstance(self.lhs, Value) or not isinstance(self.rhs, Value | None):
@@ -43,6 +45,8 @@ class Rewrite:
     @functools.cached_property
     def collapses(self) -> bool:
         """Whether it retires the node that it matches, which just equals its one operand or a constant."""
+        if self.retires:
+            return not self.one_way
         if self.rhs is None:  # a constant is endlessly many sums, and rules that regroup sums would find them all
             return self.lhs.kind is ops.Binary
         operands = [column.key for column in self.lhs.arguments if isinstance(column, Value)]
@@ -146,7 +150,7 @@ class RuleSet(Shown):
         self.name = name
         self._dialects, self._fusions = frozenset(dialects), fusions
         self._rules: dict[str, Rule] = {}
-        self._dropped: frozenset[str] = frozenset()  # retired names whose successors have been taken out
+        self.dropped: frozenset[str] = frozenset()  # the rules that were taken out, by all their names
 
     def rule(self, function: Callable[..., Rewrite | Iterable[Rewrite]]) -> Rule:
         """A decorator. Defining a name again replaces the rule, as rerunning a notebook cell should."""
@@ -175,13 +179,13 @@ class RuleSet(Shown):
 
     def __or__(self, other: "RuleSet | Rule") -> "RuleSet":
         both = RuleSet.of([*self, *([other] if isinstance(other, Rule) else other)])
-        both._dropped = self._dropped
+        both.dropped = self.dropped
         return both
 
     def __sub__(self, name: str) -> "RuleSet":
         rest = RuleSet.of(rule for rule in self if not rule.answers_to(name))
-        if len(rest) == len(self) and name not in self._dropped:
+        if len(rest) == len(self) and name not in self.dropped:
             raise EqsatError(f"there is no rule or family named {name!r}")
         # Several retired names may share one successor, and each can be taken out in turn.
-        rest._dropped = self._dropped.union(*(rule.former_names for rule in self if rule.answers_to(name)))
+        rest.dropped = self.dropped.union(*({rule.name, *rule.former_names} for rule in self if rule.answers_to(name)))
         return rest

@@ -14,7 +14,7 @@ from eqsat.ir.collector import collector_paused
 
 STOP_REASONS = ("saturated", "iteration-limit", "node-limit", "time-limit")  # from best to worst
 _MIN_NODES = 4000
-_NODES_PER_OP = 5
+_NODES_PER_OP = 10
 _BASE_MATCHES = 500
 _INERT = (ops.Function, ops.Return, ops.Constant)
 
@@ -80,7 +80,7 @@ def saturate_unit(
     working = sum(bool(op.operands) for op in unit.walk())
     graph.add("fusions", (each for each in rewrites if each[0].is_fusion), match_limit=2**31)
     graph.add("rules", (each for each in rewrites if each[1].turn != "last"), match_limit=_BASE_MATCHES + 2 * size)
-    graph.add("last", (each for each in rewrites if each[1].turn == "last"), match_limit=2**31)
+    graph.add("last", (each for each in rewrites if each[1].turn == "last"), 2**31, after="rules")
     fused = graph.snapshot() if _run_out(graph, "fusions", folder) else None
     max_nodes = max(_MIN_NODES, _NODES_PER_OP * working) if limits.nodes is None else limits.nodes
 

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from eqsat.egraph import roles
 from eqsat.egraph.expressions import Condition, Expr, subexpressions
 from eqsat.egraph.rules import Rewrite, Rule
+from eqsat.egraph.terms import Value
 
 type Test = Callable[..., Condition | None]
 
@@ -22,11 +24,17 @@ class Limit(NamedTuple):
 
 
 class Schedule:
-    """Rules that go `first` run to the end before each iteration. Those that go `last` run once all others stop."""
+    """Rules that go `first` run to the end before each iteration, and those that go `last` once all others stop.
 
-    def __init__(self, *, first: Iterable[str], last: Iterable[str]) -> None:
-        self.turns = dict.fromkeys(first, "first") | dict.fromkeys(last, "last")
+    Those that run `always` go first among the last too. So do the `retiring`, which hide the node that they match.
+    """
+
+    def __init__(self, **turns: Iterable[str]) -> None:
+        self.turns = {name: turn for turn, names in turns.items() for name in names}
         self.limits: dict[str, list[Limit]] = {}
+        self._skipped: dict[str, frozenset[str]] = {}
+        self._used: dict[str, Callable[[Value], Value]] = {}
+        self._notes: dict[str, list[Rewrite]] = {}
         self._scheduled = functools.lru_cache(maxsize=4096)(self._schedule)
 
     def only(self, *rules: str, dialects: Iterable[str] = (), unless: Iterable[str] = ()) -> Callable[[Test], Test]:
@@ -42,15 +50,36 @@ class Schedule:
 
         return register
 
+    def skip(self, rule: str, *, dialects: Iterable[str]) -> None:
+        """For programs that use one of these, another rule does the same better."""
+        self._skipped[rule] = frozenset(dialects)
+
+    def count_as_source(self, rule: str, term: Value, where: Value, **guards: Condition) -> None:
+        """Along with this rule, `term` is taken for a source wherever it stands in a match of `where`."""
+        note = Rewrite(
+            where, where, guards, roles=((term, roles.SOURCE),), unknown_extents=True, turn=self.turns.get(rule, "each")
+        )
+        self._notes.setdefault(rule, []).append(note)
+
+    def count_as_used(self, rule: str, term: Callable[[Value], Value]) -> None:
+        """This part of the rule's right side is followed, though only a view takes it."""
+        self._used[rule] = term
+
     def rewrites(self, rule: Rule, dialects: frozenset[str]) -> tuple[Rewrite, ...]:
         """The rule's rewrites as they run on a program in these dialects."""
+        if rule.is_built_in and self._skipped.get(rule.name, frozenset()) & dialects:
+            return ()
         tests = tuple([limit.test for limit in self.limits.get(rule.name, ()) if limit.holds_for(dialects)])
-        is_named = tests or rule.name in self.turns
+        is_named = tests or rule.name in self.turns or rule.name in self._used
         return self._scheduled(rule, tests) if is_named and rule.is_built_in else rule.rewrites
 
     def _schedule(self, rule: Rule, tests: tuple[Test, ...]) -> tuple[Rewrite, ...]:
         turn = self.turns.get(rule.name, "each")
-        return tuple(replace(each, turn=turn).when(**_guards(each, tests)) for each in rule.rewrites)
+        limited = [each.when(**_guards(each, tests)) for each in rule.rewrites]
+        if used := self._used.get(rule.name):
+            limited = [replace(each, roles=((used(each.rhs), roles.USED),)) for each in limited if each.rhs is not None]
+        scheduled = (replace(each, turn=turn, retires=turn == "retiring") for each in limited)
+        return *scheduled, *self._notes.get(rule.name, ())
 
 
 def _guards(rewrite: Rewrite, tests: tuple[Test, ...]) -> dict[str, Condition]:

@@ -6,6 +6,7 @@ from dataclasses import fields
 
 from eqsat.ir import KINDS, Kind, ops
 from eqsat.ir.sites import Site, Want
+from eqsat.ir.views import IndexMap
 
 
 class Result(Kind):
@@ -78,6 +79,7 @@ def attribute_sorts(kind: type[Kind]) -> dict[str, str]:
 def _attribute_sorts(name: str) -> dict[str, str]:
     kind = KINDS[name]
     sorts: dict[object, str] = {int: "i64", str: "String", bytes: "Interned", bool: "Interned"}
+    sorts[IndexMap] = "Interned"
     hints = typing.get_type_hints(kind)
     return {field.name: sorts.get(hints[field.name], "Ints") for field in fields(kind)}
 
@@ -96,6 +98,11 @@ def table(kind: type[Kind]) -> str:
     return f"{kind.__name__}Op"
 
 
+@functools.cache
+def kind_of(name: str) -> type[Kind]:
+    return next(kind for kind in tabled_kinds() if table(kind) == name)
+
+
 def declarations() -> str:
     constructors = (f"(constructor {table(kind)} ({' '.join(column_sorts(kind))}) Value)" for kind in tabled_kinds())
     return f"""
@@ -106,6 +113,7 @@ def declarations() -> str:
         (constructor Numbered (i64) Value)              ; the input's values, by number
         (relation typed (Value String String Ints i64)) ; container, element, shape, and 1 if that is static
         (relation known (Value))                        ; equal to a constant
+        (function roles (Value) i64 :merge (| old new)) ; see roles.py
         (relation contiguous (Value))                   ; a buffer without gaps
         (sort Memory)
         (constructor memory-of (Value) Memory)          ; the same for a buffer and its views

@@ -15,7 +15,7 @@ from eqsat.egraph.terms import Value
 from eqsat.ir import ops
 
 _MAX_ROWS = 200  # of a table; screening more takes longer than declaring the rule
-_RELATIONS = ("known", "contiguous", "same_value", "memory-of")
+_RELATIONS = ("known", "contiguous", "roles", "same_value", "memory-of")
 _PLENTIFUL = (ops.Elementwise, ops.Constant)  # their rules are short, and their tables change in each iteration
 
 
@@ -92,7 +92,8 @@ class Screening:
         if self._codec.sizes[table] > _MAX_ROWS:
             return False
         frozen, rows = self._codec.tables[table], self._rows.setdefault(table, {})
-        sorts = [*frozen.input_sorts, "Value"]
+        kind = schema.kind_of(table)
+        sorts = [*["Value"] * schema.value_columns(kind), *schema.attribute_sorts(kind).values(), "Value"]
         for cells in ((*row.inputs, row.output) for row in frozen.rows):
             if (table, cells) not in self._seen:
                 self._seen.add((table, cells))

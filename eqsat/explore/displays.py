@@ -167,7 +167,7 @@ class _Chain:
 
     def html(self) -> str:
         cells, latest = [], ""
-        for step in self.chain.steps:
+        for step in self.chain.shown:
             if step.before != latest:
                 cells += [tag("div", ""), tag("div", escaped(step.before))]
             start, changed, end = map(escaped, step.after.partition(step.changed))

@@ -18,7 +18,7 @@ def fold(kind: Kind, operands: list[ops.Source]) -> ops.Source | None:
         operands = [replace(operand, shape=(1,) * result.rank) for operand in operands]
     if isinstance(kind, ops.Bitcast) and not isinstance(operands[0], ops.Dense) and result.size > MAX_FOLDED:
         return _regrouped_splat(kind, operands[0], result)
-    limit = MAX_REARRANGED if isinstance(kind, ops.ShapeCast | ops.Transpose | ops.Slice | ops.Reverse) else MAX_FOLDED
+    limit = MAX_REARRANGED if isinstance(kind, ops.View) and not kind.map.repeats else MAX_FOLDED
     types = tuple(operand.type for operand in operands)
     form = Form(kind, types, kind.infer(types))
     if others or not all(0 < type.size <= limit for type in (*types, form.result)):

@@ -32,11 +32,13 @@ def remaining_extent(shape: Shape, known: int) -> int:
     factor, unknowns = volume(shape)
     if not unknowns:
         return int(factor // known)
-    return unknowns[0] if factor == known and len(unknowns) == 1 else _extent_of(Volume(factor / known, unknowns))
+    return extent_of(Volume(factor / known, unknowns))
 
 
 @functools.cache
-def _extent_of(quotient: Volume) -> int:
+def extent_of(quotient: Volume) -> int:
+    if quotient.factor == len(quotient.unknowns) == 1:
+        return quotient.unknowns[0]
     identity = next(_IDENTITIES)
     _VOLUMES[identity] = quotient
     return identity

@@ -8,7 +8,8 @@ from eqsat.ir.elements import Array
 from eqsat.ir.errors import CannotRun
 from eqsat.ir.lanes import Lanes, moved
 from eqsat.ir.sites import Site
-from eqsat.ir.types import Type
+from eqsat.ir.types import Shape, Type
+from eqsat.ir.views.maps import IndexMap
 
 KINDS: dict[str, type["Kind"]] = {}
 
@@ -69,3 +70,10 @@ class Rearrangement(Kind, abstract=True):
 
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
         return [moved(lambda *arrays: self.move(form, *arrays), *operands)]
+
+
+class Layout(Rearrangement, abstract=True):
+    """It is a view of its one operand, and so meets every rule about views."""
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        raise NotImplementedError

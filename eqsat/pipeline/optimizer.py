@@ -22,7 +22,7 @@ from eqsat.ir.collector import collector_paused
 from eqsat.ir.elements import family
 from eqsat.pipeline import deadlines, pieces
 from eqsat.pipeline.outcome import Assumption, Round
-from eqsat.rulesets import default_rules
+from eqsat.rulesets import default_rules, with_spellings
 from eqsat.rulesets.schedule import schedule
 
 _MAX_ROUNDS = 6
@@ -171,7 +171,7 @@ def _is_left_to(target: Target, unit: Block) -> bool:
 
 
 def _chosen(rules: Iterable[Rule] | None) -> RuleSet:
-    return default_rules() if rules is None else RuleSet.of(rules)
+    return default_rules() if rules is None else with_spellings(rules)
 
 
 def _worst(reasons: Iterable[str]) -> str:

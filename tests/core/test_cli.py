@@ -85,7 +85,7 @@ def test_cost_as_json(capsys):
 
 def test_rules_are_listed(capsys):
     assert main(["rules"]) == 0
-    assert "transposes_compose" in capsys.readouterr().out
+    assert "views_compose" in capsys.readouterr().out
 
 
 def run(*arguments, **environment):

@@ -13,7 +13,8 @@ from eqsat.ir.operations import OPERATIONS
 IN_PROGRAMS = [
     kind
     for kind in KINDS.values()
-    if kind.__module__.startswith("eqsat.ir.ops.") and not issubclass(kind, ops.lifting.Lifting)
+    if kind.__module__.startswith("eqsat.ir.ops.")
+    and not issubclass(kind, ops.lifting.Lifting | ops.View | ops.Contraction)
 ]
 
 

@@ -57,7 +57,7 @@ def test_pieces_join_to_an_equal_function():
     ("limits", "reason"),
     [
         (eqsat.Limits(), "saturated"),
-        (eqsat.Limits(iterations=1), "iteration-limit"),
+        (eqsat.Limits(iterations=0), "iteration-limit"),
         (eqsat.Limits(nodes=12), "node-limit"),
         (eqsat.Limits(seconds=0), "time-limit"),
     ],

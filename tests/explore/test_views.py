@@ -62,8 +62,8 @@ def test_a_result_shows_its_assumptions():
 def test_programs_saturations_and_rules_show_themselves(result):
     assert "tosa.tanh" in repr(result.program)
     assert re.search(r"@traced +saturated +5 ", repr(eqsat.Saturation(result._egraphs)))
-    assert "transpose(transpose(x, p), q)" in repr(eqsat.default_rules()["transposes_compose"])
-    assert "Two permutations make one." in Page(eqsat.default_rules()._repr_html_()).words
+    assert "view(view(x, inner), outer)" in repr(eqsat.default_rules()["views_compose"])
+    assert "A view of a view is a view" in Page(eqsat.default_rules()._repr_html_()).words
 
 
 def test_long_listings_say_what_they_leave_out():

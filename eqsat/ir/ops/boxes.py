@@ -5,7 +5,7 @@ import numpy as np
 from eqsat.ir.elements import Array
 from eqsat.ir.errors import require
 from eqsat.ir.extents import volume
-from eqsat.ir.kind import Form, Rearrangement
+from eqsat.ir.kind import Form, Layout, Rearrangement
 from eqsat.ir.lanes import aligned, box, replaced, resolved
 from eqsat.ir.ops.layout import shaped
 from eqsat.ir.sites import (
@@ -18,9 +18,10 @@ from eqsat.ir.sites import (
     with_extent,
 )
 from eqsat.ir.types import Shape, Type
+from eqsat.ir.views.maps import IndexMap, strided
 
 
-class Slice(Rearrangement):
+class Slice(Layout):
     """A box of the same rank."""
 
     starts: Shape
@@ -29,6 +30,9 @@ class Slice(Rearrangement):
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         _check_box(shaped(operands[0]), self.starts, self.sizes)
         return (operands[0].with_shape(self.sizes),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return strided(source, self.starts, self.sizes)
 
     def move(self, form: Form, *arrays: Array) -> Array:
         return arrays[0][box(self.starts, aligned(self.sizes, arrays[0]))]
@@ -46,7 +50,7 @@ class Slice(Rearrangement):
         site.attribute("sizes", sizes)
 
 
-class SliceAway(Rearrangement):
+class SliceAway(Layout):
     """A box without some of its axes of extent 1."""
 
     starts: Shape
@@ -59,6 +63,9 @@ class SliceAway(Rearrangement):
         drops_ones = all(extent in remaining for extent in self.shape) and volume(self.shape) == volume(self.sizes)
         require(drops_ones and len(self.shape) < len(self.sizes), "only axes of extent 1 are dropped")
         return (operands[0].with_shape(self.shape),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return strided(source, self.starts, self.sizes).reshaped(result)
 
     def move(self, form: Form, *arrays: Array) -> Array:
         (whole,) = arrays

@@ -5,7 +5,7 @@ import numpy as np
 from eqsat.ir.elements import Array
 from eqsat.ir.errors import require
 from eqsat.ir.extents import volume
-from eqsat.ir.kind import Form, Rearrangement
+from eqsat.ir.kind import Form, Layout, Rearrangement
 from eqsat.ir.lanes import aligned, resolved
 from eqsat.ir.sites import (
     Site,
@@ -16,6 +16,7 @@ from eqsat.ir.sites import (
     source_for,
 )
 from eqsat.ir.types import Shape, Type
+from eqsat.ir.views.maps import IndexMap, permuted, reversed_along, stretched_to, tiled
 
 
 def shaped(operand: Type) -> Type:
@@ -55,7 +56,7 @@ class Splat(Rearrangement):
         site.attribute("shape", result.shape)
 
 
-class Broadcast(Rearrangement):
+class Broadcast(Layout):
     """Stretches extents of 1 and adds leading axes, as NumPy does."""
 
     shape: Shape
@@ -66,6 +67,9 @@ class Broadcast(Rearrangement):
         fits = source.rank <= len(self.shape) and all(old == new or (old == 1 and new >= 0) for old, new in pairs)
         require(fits, "the operand does not broadcast to this shape")
         return (source.with_shape(self.shape),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return stretched_to(source, result, range(len(result) - len(source), len(result)))
 
     def move(self, form: Form, *arrays: Array) -> Array:
         return np.broadcast_to(arrays[0], aligned(self.shape, arrays[0]))
@@ -84,7 +88,7 @@ class Broadcast(Rearrangement):
         )
 
 
-class Tile(Rearrangement):
+class Tile(Layout):
     """Repeats the whole operand along each axis."""
 
     multiples: Shape
@@ -95,6 +99,9 @@ class Tile(Rearrangement):
         pairs = list(zip(source.shape, self.multiples, strict=True))
         require(all(times == 1 or (times > 1 and extent >= 0) for extent, times in pairs), "a tiled extent is known")
         return (source.with_shape(tuple(extent * times for extent, times in pairs)),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return tiled(source, self.multiples)
 
     def move(self, form: Form, *arrays: Array) -> Array:
         return np.tile(arrays[0], self.multiples)
@@ -110,7 +117,7 @@ class Tile(Rearrangement):
         site.attribute("multiples", multiples)
 
 
-class ShapeCast(Rearrangement):
+class ShapeCast(Layout):
     """The same elements in the same row-major order."""
 
     shape: Shape
@@ -120,6 +127,9 @@ class ShapeCast(Rearrangement):
         require(volume(source.shape) == volume(self.shape), "a reshape keeps the number of elements")
         return (source.with_shape(self.shape),)
 
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return IndexMap.whole(result)
+
     def move(self, form: Form, *arrays: Array) -> Array:
         return arrays[0].reshape(resolved(self.shape, form.operands[0].shape, arrays[0]))
 
@@ -128,7 +138,7 @@ class ShapeCast(Rearrangement):
         propose_reshape(site, site.result())
 
 
-class Transpose(Rearrangement):
+class Transpose(Layout):
     """Axis i of the result is axis permutation[i] of the operand."""
 
     permutation: Shape
@@ -137,6 +147,9 @@ class Transpose(Rearrangement):
         source = shaped(operands[0])
         require(sorted(self.permutation) == list(range(source.rank)), "not a permutation of the axes")
         return (source.with_shape(tuple(source.shape[axis] for axis in self.permutation)),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return permuted(source, self.permutation)
 
     def move(self, form: Form, *arrays: Array) -> Array:
         return arrays[0].transpose(self.permutation)
@@ -152,12 +165,15 @@ class Transpose(Rearrangement):
         )
 
 
-class Reverse(Rearrangement):
+class Reverse(Layout):
     axis: int
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         require(0 <= self.axis < shaped(operands[0]).rank, "the axis is out of range")
         return operands
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return reversed_along(source, [self.axis])
 
     def move(self, form: Form, *arrays: Array) -> Array:
         return np.flip(arrays[0], self.axis)

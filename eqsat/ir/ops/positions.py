@@ -7,7 +7,7 @@ import numpy as np
 
 from eqsat.ir.elements import Array
 from eqsat.ir.errors import require
-from eqsat.ir.kind import Form, Kind, Rearrangement
+from eqsat.ir.kind import Form, Kind, Layout, Rearrangement
 from eqsat.ir.lanes import Lanes, moved, replaced
 from eqsat.ir.ops.layout import shaped
 from eqsat.ir.sites import (
@@ -15,6 +15,7 @@ from eqsat.ir.sites import (
     Want,
 )
 from eqsat.ir.types import INDEX, Shape, Type
+from eqsat.ir.views.maps import IndexMap, strides_of
 
 POISON_LANE = -1  # in a shuffle's mask or a position
 DYNAMIC = -2  # in a position: the next index operand supplies it
@@ -91,11 +92,15 @@ class Positioned(Kind, abstract=True):
         return chosen
 
 
-class Extract(Positioned):
+class Extract(Positioned, Layout):
     """What lies at a position of the leading axes: a scalar if that is all of them."""
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         return (self.part_of(operands[0], operands[1:]),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        offset = sum(index * stride for index, stride in zip(self.position, strides_of(source), strict=False))
+        return IndexMap.of(IndexMap.whole(result).axes, offset) if min(self.position, default=0) >= 0 else None
 
     @classmethod
     def propose(cls, site: Site) -> None:

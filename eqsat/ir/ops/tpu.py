@@ -4,7 +4,7 @@ import numpy as np
 
 from eqsat.ir.elements import Array, from_bits, special_bits
 from eqsat.ir.errors import Undefined, require
-from eqsat.ir.kind import Form, Kind, Rearrangement
+from eqsat.ir.kind import Form, Kind, Layout
 from eqsat.ir.lanes import Lanes, moved
 from eqsat.ir.ops.reductions import Reduction
 from eqsat.ir.sites import (
@@ -12,10 +12,11 @@ from eqsat.ir.sites import (
     Want,
     source_for,
 )
-from eqsat.ir.types import Type
+from eqsat.ir.types import Shape, Type
+from eqsat.ir.views.maps import IndexMap
 
 
-class SplitLanes(Rearrangement):
+class SplitLanes(Layout):
     """[..., rows, count * lanes] as [..., count, rows, lanes]: a reshape, then a transpose."""
 
     count: int
@@ -26,6 +27,10 @@ class SplitLanes(Rearrangement):
         *leading, rows, lanes = source.shape
         require(self.count > 0 and lanes % self.count == 0, "the lanes split evenly")
         return (source.with_shape((*leading, self.count, rows, lanes // self.count)),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        *leading, rows, groups, lanes = IndexMap.whole((*source[:-1], self.count, result[-1])).axes
+        return IndexMap.of((*leading, groups, rows, lanes))
 
     def move(self, form: Form, *arrays: Array) -> Array:
         *leading, count, rows, lanes = form.result.shape
@@ -39,7 +44,7 @@ class SplitLanes(Rearrangement):
         site.attribute("count", count if source.shape[-1] == count * lanes else site.choices.divisor(source.shape[-1]))
 
 
-class JoinLanes(Rearrangement):
+class JoinLanes(Layout):
     """The inverse of SplitLanes."""
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
@@ -47,6 +52,10 @@ class JoinLanes(Rearrangement):
         require(source.is_shaped and source.is_static and source.rank >= 3, "the operand is a stack of matrices")
         *leading, count, rows, lanes = source.shape
         return (source.with_shape((*leading, rows, count * lanes)),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        *leading, groups, rows, lanes = IndexMap.whole(source).axes
+        return IndexMap.of([*leading, rows, groups + lanes])
 
     def move(self, form: Form, *arrays: Array) -> Array:
         return arrays[0].swapaxes(-3, -2).reshape(form.result.shape)
@@ -66,7 +75,7 @@ class ReduceFrom(Reduction):
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         (source,) = operands
-        require(self.without_axes(source).is_shaped, "an axis remains")
+        require(self.without_axes(source).is_shaped and source.is_static, "an axis remains, and all are known")
         return (source.with_shape(tuple(1 if axis in self.axes else n for axis, n in enumerate(source.shape))),)
 
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:

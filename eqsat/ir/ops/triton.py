@@ -92,7 +92,7 @@ class AddPointer(Kind):
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         pointers, offsets = operands
         fits = _pointed_to(pointers).with_element(offsets.element) == offsets and family(offsets.element) == "integer"
-        require(fits, "there is one integer offset for each pointer")
+        require(fits and pointers.is_static, "there is one integer offset for each pointer")
         return (pointers,)
 
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:

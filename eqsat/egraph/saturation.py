@@ -1,5 +1,6 @@
 """The saturation loop."""
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -85,7 +86,7 @@ def saturate_unit(
     max_nodes = max(_MIN_NODES, _NODES_PER_OP * working) if limits.nodes is None else limits.nodes
 
     def is_spent() -> bool:
-        return graph.size() >= max_nodes or time.monotonic() >= deadline
+        return graph.size() >= max_nodes or (deadline < math.inf and time.monotonic() >= deadline)
 
     iterations: list[Iteration] = []
 

@@ -5,7 +5,19 @@ from eqsat.ir.sites import some_ones
 from eqsat.ir.types import Shape
 from eqsat.ir.views.maps import IndexMap, permuted, reversed_along, stretched_to, strided, tiled
 
-_STEPS = ("transpose", "reshape", "slice", "transpose", "slice", "broadcast", "reverse", "tile", "stride", "extract")
+_STEPS = (
+    "transpose",
+    "reshape",
+    "slice",
+    "transpose",
+    "slice",
+    "broadcast",
+    "reverse",
+    "tile",
+    "stride",
+    "extract",
+    "regroup",
+)
 _LENGTHS = (1, 1, 1, 2, 2, 3, 0)
 
 
@@ -75,6 +87,15 @@ def _step_to(choices: Choices, shape: Shape) -> tuple[IndexMap, Shape]:
         case "broadcast":
             source = tuple([old if old < 0 else new for old, new in zip(shape, some_ones(choices, shape), strict=True)])
             return stretched_to(source, shape, axes), source
+        case "regroup" if len(shape) > 1 and min(shape) > 0:  # as heads are split from lanes, or joined to them
+            if len(shape) > 2 and choices.chance(0.5):
+                *leading, count, rows, lanes = shape
+                fine, source = (*leading, rows, count, lanes), (*leading, rows, count * lanes)
+            else:
+                count = choices.divisor(shape[-1])
+                fine = source = (*shape[:-2], count, shape[-2], shape[-1] // count)
+            rank = len(fine)
+            return permuted(fine, (*range(rank - 3), rank - 2, rank - 3, rank - 1)).reshaped(shape), source
         case "extract":
             source = (choices.between(2, 3), *shape)
             return _row(choices, source), source

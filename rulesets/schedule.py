@@ -87,7 +87,7 @@ schedule.skip("view_unfolds_with_extracts", dialects=["tpu"])
 schedule.skip("view_is_extract", dialects=["tpu"])
 
 
-@only("view_out_of_elementwise")
+@only("view_out_of_elementwise", "view_out_of_lanewise")
 def ends_at_a_source(x0: Value) -> Condition:
     return is_source(x0)
 
@@ -97,7 +97,7 @@ def _does_one_thing(view: IndexMap, source: Shape) -> bool:
     return not view.repeats and not (view.reorders and layouts.has_smaller_box(view, source))
 
 
-@only("view_into_elementwise", "view_into_concat", "view_across_pad", *_REDUCTIONS)
+@only("view_into_elementwise", "view_into_lanewise", "view_into_concat", "view_across_pad", *_REDUCTIONS)
 def selects_or_reorders(lhs: Value, v: View) -> Condition | None:
     """Any other view is taken apart first, and repeating pays only as the last step."""
     return _does_one_thing(v, _operand(lhs).shape) if lhs.kind is ops.View else None
@@ -108,7 +108,14 @@ def _changes_tiles(view: IndexMap, source: Shape) -> bool:
     return not view.is_reshape(source) or (1, 1, *view.shape)[-2:] != (1, 1, *source)[-2:]
 
 
-@only("view_into_elementwise", "view_out_of_elementwise", "view_out_of_one_operand", dialects=["tpu"])
+@only(
+    "view_into_elementwise",
+    "view_into_lanewise",
+    "view_out_of_elementwise",
+    "view_out_of_lanewise",
+    "view_out_of_one_operand",
+    dialects=["tpu"],
+)
 def changes_tiles(lhs: Value, v: View) -> Condition:
     """A reshape of the leading axes is free wherever it stands."""
     return _changes_tiles(v, _viewed(lhs).shape)
@@ -133,7 +140,14 @@ def computes_no_more(lhs: Value, v: View) -> Condition | None:
     return ~v.selects(_viewed(lhs).shape) if len(views) == 1 else None
 
 
-@only("view_into_elementwise", "view_into_concat", "view_across_pad", "view_across_reduce", "view_into_contraction")
+@only(
+    "view_into_elementwise",
+    "view_into_lanewise",
+    "view_into_concat",
+    "view_across_pad",
+    "view_across_reduce",
+    "view_into_contraction",
+)
 @only(
     "view_selects_first", "view_repeats_last", "view_unfolds", "view_unfolds_with_tiles", "view_unfolds_with_extracts"
 )
@@ -176,10 +190,10 @@ def puts_heads_first(x: Value, v: View, lhs: Value, rhs: Value) -> Condition:
     return v.reorders & ~_map_of(_operand(rhs)).reorders & (v.shape[-3] <= 32) & is_source(x) & is_used(lhs)
 
 
-@only("view_into_elementwise", unless=["tpu"])
+@only("view_into_elementwise", "view_into_lanewise", unless=["tpu"])
 def reshape_meets_a_view(lhs: Value, v: View) -> Condition:
     result = _operand(lhs)
-    operands = [is_view(each) for each in result.arguments if isinstance(each, Value)]
+    operands = [is_view(each) for each in result.arguments if type(each) is Value]  # a list plays no part
     return functools.reduce(Condition.__or__, operands, _moves_axes(v, result.shape))
 
 

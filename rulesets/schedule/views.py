@@ -1,27 +1,18 @@
-"""What is worth trying. Every rule is true without these conditions, but the e-graph would run away."""
+"""Where a view or a contraction is worth following."""
 
 import functools
 
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition, subexpressions
 from eqsat.egraph.roles import is_source, is_used, is_view
-from eqsat.egraph.scheduling import Schedule
-from eqsat.egraph.terms import Value, stretched
+from eqsat.egraph.terms import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape, ops
 from eqsat.ir.views import IndexMap, contractions, layouts
+from eqsat.rulesets.schedule.turns import only, schedule
 from eqsat.rulesets.views import MAY_DO_NOTHING
 
-schedule = Schedule(
-    first=["layout_is_view", "views_compose", "neighbouring_views_join"],
-    always=["view_is_one_op", "view_is_extract", "view_is_slice_away", "view_is_lanes"],
-    retiring=["splat_in_any_layout", "leading_views_join"],
-    last=["view_unfolds", "view_unfolds_with_tiles", "view_unfolds_with_extracts", "contraction_is_product_as_stored"],
-)
-only = schedule.only
-
 _REDUCTIONS = ("view_across_reduce", "view_across_reduce_from")
-_SHORT = 32  # lanes of a mask
 
 
 def _map_of(term: Value) -> View:
@@ -225,27 +216,3 @@ def gives_the_result_in_order(a: Value, left: View, right: View, rhs: Value) -> 
     """Otherwise each product would send a transpose through the whole program."""
     is_swapped = _operand(_operand(_operand(rhs))).key != a.key
     return ~_is_in_order(left, right) & _is_in_order(right, left) if is_swapped else _is_in_order(left, right)
-
-
-@only("interleaving_is_shuffle")
-def mask_is_short(x: Value) -> Condition:
-    return x.shape.product <= _SHORT
-
-
-_GATHERING = ("constants_gather", "constants_gather_across_subtraction", "overflow_flags_drop")
-
-
-@only(*_GATHERING)
-def c_is_constant(c: Value) -> Condition:
-    """Regrouping any three operands would make every order of a long sum."""
-    return c.is_constant
-
-
-@only(*_GATHERING)
-def d_is_constant(d: Value) -> Condition:
-    return d.is_constant
-
-
-@only("small_factors_first")
-def both_stretched(x: Value, a: Value, b: Value) -> Condition:
-    return stretched(a.shape, b.shape).product < x.shape.product

@@ -1,0 +1,11 @@
+"""The schedule itself, with the rules that take a turn of their own."""
+
+from eqsat.egraph.scheduling import Schedule
+
+schedule = Schedule(
+    first=["layout_is_view", "views_compose", "neighbouring_views_join"],
+    always=["view_is_one_op", "view_is_extract", "view_is_slice_away", "view_is_lanes"],
+    retiring=["splat_in_any_layout", "leading_views_join"],
+    last=["view_unfolds", "view_unfolds_with_tiles", "view_unfolds_with_extracts", "contraction_is_product_as_stored"],
+)
+only = schedule.only

@@ -23,7 +23,7 @@ from eqsat.extract.targets import TARGETS
 from eqsat.pipeline import pieces
 
 BATCH = 500  # programs in one function
-TPUS = [name for name in TARGETS if name != "generic"]
+TPUS = [name for name in TARGETS if name.startswith("tpu-")]
 
 
 class Outcome(NamedTuple):

@@ -1,7 +1,9 @@
-"""Optimizes each program in this folder, and shows it before and after, with the rules used."""
+"""Optimizes each program in this folder, and shows it before and after, with the rules used. Then it times a model."""
 
 import re
 from pathlib import Path
+
+import decode_step
 
 import eqsat
 
@@ -14,3 +16,6 @@ for path in sorted(Path(__file__).parent.glob("*.mlir")):
     print(f"--- cost on {target}: {result.cost_before:,.0f} -> {result.cost_after:,.0f}")
     print(f"--- rules\n{result.explain()}")
     print(*result.assumptions, sep="\n", end="\n\n")
+
+print(f"{' decode_step.py ':=^100}\n")
+decode_step.race()

@@ -80,7 +80,7 @@ def race(text, commands, rounds):
     failed = [name for name, run in runs.items() if run.returncode]  # the peer, which then counts as doing nothing
     texts = [text] + [text if run.returncode else run.stdout for run in runs.values()]
     programs, inputs = list(map(compiled, texts)), list(arguments(text))
-    wanted, *results = [program.execute(inputs) for program in programs]
+    wanted, *results = jax.block_until_ready([program.execute(inputs) for program in programs])
     times = [[] for _ in programs]
     for _ in range(rounds):
         for program, own in zip(programs, times, strict=True):

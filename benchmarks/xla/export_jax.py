@@ -1,6 +1,6 @@
 """Exports models of Flax and KerasHub as StableHLO. Every weight is an argument of @main.
 
-pip install jax flax keras-hub
+pip install jax==0.12.1 flax keras==3.15.1 keras-hub==0.32.0
 python export_jax.py FOLDER
 """
 

@@ -1,6 +1,6 @@
 """Exports models of transformers as StableHLO, through torch-mlir. Every weight is an argument of @main.
 
-pip install torch transformers torch-mlir
+pip install torch==2.13.0 transformers==5.27.1 torch-mlir==20261001
 python export_torch.py FOLDER
 """
 
@@ -52,7 +52,7 @@ def tokens(count):
 
 
 def exported(model, run, inputs):
-    weights = dict(model.eval().named_parameters())
+    weights = dict(model.eval().named_parameters()) | dict(model.named_buffers())
 
     class Function(torch.nn.Module):
         def forward(self, *arguments):

@@ -88,8 +88,8 @@ class _Lowering:
         return seen
 
     def transposed(self, x: Fused, permutation: Shape, op: Op) -> Fused:
-        if x.turned and x.turned.shape == x.type.shape:
-            x, permutation = x.turned.source, tuple([x.turned.permutation[axis] for axis in permutation])
+        if (turned := x.turned) and turned.shape == x.type.shape:
+            x, permutation = turned.source, tuple([turned.permutation[axis] for axis in permutation])
         view = permuted(x.type.shape, permutation)
         if view.is_reshape(x.type.shape):
             return x.reshaped(view.shape)
@@ -141,8 +141,8 @@ class _Lowering:
                 return self.transposed(operands[0], permutation, op)
             case Layout():
                 view = kind.as_view(form.operands[0].shape, result.shape)
-                return view and self.viewed(operands[0], view, op)
-            case ops.BroadcastInDim(shape, axes):  # TEMP
+                return self.viewed(operands[0], view, op) if view else None
+            case ops.BroadcastInDim(shape, axes):
                 return self.viewed(operands[0], stretched_to(form.operands[0].shape, shape, axes), op)
             case ops.DynamicSlice(_, sizes):
                 return self.viewed(operands[0], strided(form.operands[0].shape, (0,) * len(sizes), sizes), op)
@@ -202,11 +202,11 @@ class _Lowering:
         passed = []
         for x, factor in zip(operands, wanted, strict=True):
             x = self.transposed(x, factor.permutation, op)
-            if x.turned and x.turned.swaps_last_two and x.turned.shape == factor.shape:
+            if (turned := x.turned) and turned.swaps_last_two and turned.shape == factor.shape:
                 if of_matrices or factor.batch:  # XLA folds no transpose into a product with an operand of rank 1
-                    x, factor = x.turned.source, factor.turned
+                    x, factor = turned.source, factor.turned
                 elif factor.depth * element_bytes(x.type) < _FUSED_VECTOR:
-                    return self.kernel(op, result, {"fused_product": x.type.size}, [x.turned.source])
+                    return self.kernel(op, result, {"fused_product": x.type.size}, [turned.source])
             self.store(x, op)
             passed.append(factor)
         if of_matrices and op.results[0] not in self.shared and result.shape[-2:] == (wanted[0].free, wanted[1].free):

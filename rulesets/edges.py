@@ -1,6 +1,6 @@
 """Padding."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Ints, tabulate, where
@@ -40,8 +40,8 @@ def slice_into_pad(x: Value, filler: Value, before: Ints, after: Ints, starts: I
 
 
 @computed(Ints)
-def _padded_axes(before: Shape, after: Shape) -> Shape:
-    return tuple([axis for axis, amounts in enumerate(zip(before, after, strict=True)) if any(amounts)])
+def _padded_axes(*amounts: Shape) -> Shape:
+    return tuple([axis for axis, own in enumerate(zip(*amounts, strict=True)) if any(own)])
 
 
 @computed(Ints)
@@ -50,15 +50,21 @@ def _moved(amounts: Shape, axes: Shape, places: Shape, shape: Shape) -> Shape:
     return tuple([amounts[moved[at]] if at in moved else 0 for at in range(len(shape))])
 
 
+def across_padding(
+    padding: Callable[..., Value], x: Value, filler: Value, amounts: Sequence[Ints], v: View
+) -> Iterator[Rewrite]:
+    padded, axes = padding(x, filler, *amounts), _padded_axes(*amounts)
+    places = places_of(v, padded.shape, axes)
+    inner = view(x, resized(v, padded.shape, axes, places, x.shape))
+    rhs = padding(inner, filler, *(_moved(each, axes, places, v.shape) for each in amounts))
+    yield rewrite(view(padded, v), to=rhs)
+    origins = origins_of(v, x.shape, axes)
+    padded = padding(x, filler, *(_moved(each, axes, origins, x.shape) for each in amounts))
+    rhs = view(padded, resized(v, x.shape, origins, axes, padded.shape))
+    yield rewrite(padding(view(x, v), filler, *amounts), to=rhs)
+
+
 @edges.rule
 def view_across_pad(x: Value, filler: Value, before: Ints, after: Ints, v: View) -> Iterator[Rewrite]:
     """The amounts move with their axes, where the view keeps those whole."""
-    padded, axes = pad(x, filler, before, after), _padded_axes(before, after)
-    places = places_of(v, padded.shape, axes)
-    amounts = [_moved(each, axes, places, v.shape) for each in (before, after)]
-    inner = view(x, resized(v, padded.shape, axes, places, x.shape))
-    yield rewrite(view(padded, v), to=pad(inner, filler, *amounts)).even_if_dynamic()
-    origins = origins_of(v, x.shape, axes)
-    padded = pad(x, filler, *(_moved(each, axes, origins, x.shape) for each in (before, after)))
-    rhs = view(padded, resized(v, x.shape, origins, axes, padded.shape))
-    yield rewrite(pad(view(x, v), filler, before, after), to=rhs).even_if_dynamic()
+    return (each.even_if_dynamic() for each in across_padding(pad, x, filler, (before, after), v))

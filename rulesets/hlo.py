@@ -20,10 +20,12 @@ from eqsat.egraph.terms import (
     term,
     term_of,
 )
+from eqsat.egraph.view_terms import View
 from eqsat.ir import ops
 from eqsat.ir.bounds import IEEE
 from eqsat.ir.elements import family
 from eqsat.ir.operations import REDUCTIONS, neutral_bits
+from eqsat.rulesets.edges import across_padding
 from eqsat.rulesets.shapes import beyond, repeated
 
 hlo = RuleSet("stablehlo", dialects=["stablehlo"])
@@ -75,3 +77,11 @@ def negative_pad_is_slice(x: Value, filler: Value, before: Ints, after: Ints, be
     lhs, zeros = pad_between(x, filler, before, after, between), repeated(0, x.rank)
     padded = pad(x, filler, beyond(before, zeros), beyond(after, zeros))
     return rewrite(lhs, to=slice_(padded, beyond(zeros, before), lhs.shape)).when(nothing_between=between == zeros)
+
+
+@hlo.rule
+def view_across_pad_between(
+    x: Value, filler: Value, before: Ints, after: Ints, between: Ints, v: View
+) -> Iterator[Rewrite]:
+    """The amounts move with their axes, where the view keeps those whole."""
+    return across_padding(pad_between, x, filler, (before, after, between), v)

@@ -13,6 +13,7 @@ from eqsat.rulesets.schedule.turns import only, schedule
 from eqsat.rulesets.views import MAY_DO_NOTHING
 
 _REDUCTIONS = ("view_across_reduce", "view_across_reduce_from")
+_RESIZING = ("view_across_pad", "view_across_pad_between", "view_across_dynamic_slice", "view_across_dynamic_update")
 
 
 def _map_of(term: Value) -> View:
@@ -88,7 +89,7 @@ def _does_one_thing(view: IndexMap, source: Shape) -> bool:
     return not view.repeats and not (view.reorders and layouts.has_smaller_box(view, source))
 
 
-@only("view_into_elementwise", "view_into_lanewise", "view_into_concat", "view_across_pad", *_REDUCTIONS)
+@only("view_into_elementwise", "view_into_lanewise", "view_into_concat", *_RESIZING, *_REDUCTIONS)
 def selects_or_reorders(lhs: Value, v: View) -> Condition | None:
     """Any other view is taken apart first, and repeating pays only as the last step."""
     return _does_one_thing(v, _operand(lhs).shape) if lhs.kind is ops.View else None
@@ -119,12 +120,12 @@ def reorders(v: View) -> Condition:
     return v.reorders
 
 
-@only("view_into_concat", "view_across_pad")
+@only("view_into_concat", *_RESIZING)
 def is_more_than_a_reshape(lhs: Value, v: View) -> Condition:
     return ~v.is_reshape(_viewed(lhs).shape)
 
 
-@only("view_out_of_elementwise", "view_across_pad", *_REDUCTIONS)
+@only("view_out_of_elementwise", *_RESIZING, *_REDUCTIONS)
 def computes_no_more(lhs: Value, v: View) -> Condition | None:
     """To compute what a slice leaves out can pay only where it saves a second slice."""
     views = [each for each in lhs.arguments if isinstance(each, Value) and each.kind is ops.View]
@@ -135,7 +136,7 @@ def computes_no_more(lhs: Value, v: View) -> Condition | None:
     "view_into_elementwise",
     "view_into_lanewise",
     "view_into_concat",
-    "view_across_pad",
+    *_RESIZING,
     "view_across_reduce",
     "view_into_contraction",
 )

@@ -76,8 +76,12 @@ def test_the_interpreter_gives_what_xla_does(name):
         lambda x: lax.conv_general_dilated(
             x.reshape(1, 2, 3, 4).transpose(0, 3, 1, 2), KERNEL.reshape(3, 4, 2, 1), (1, 1), "SAME"
         ).transpose(0, 2, 3, 1),
+        lambda x: lax.dynamic_slice(x.T, (x[3, 5].astype(int), 0), (2, 3)).T,
+        lambda x: lax.dynamic_update_slice(x.T, -x[:, :2].T, (x[3, 5].astype(int), 0)).T,
+        lambda x: lax.pad(x.T, 1.0, [(-1, 2, 1), (0, 1, 0)]).T,
+        lambda x: x.reshape(2, 3, 4).T.sum(1).T,
     ],
-    ids=["call", "while", "case", "checkpoint", "convolution"],
+    ids=["call", "while", "case", "checkpoint", "convolution", "slice", "update", "pad", "reduce"],
 )
 def test_transposes_cancel_through(function):
     assert "stablehlo.transpose" not in through(function, X)

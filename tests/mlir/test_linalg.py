@@ -33,6 +33,13 @@ def test_two_broadcasts_are_written_as_one():
     assert "dimensions = [0, 1]" in assert_becomes(source, "empty broadcast").mlir
 
 
+def test_a_transpose_of_a_broadcast_is_a_broadcast():
+    first = moved("broadcast", "%t 4x3", "%x 4", "dimensions = [1]")
+    second = moved("transpose", "%y 3x4", "%t 4x3", "permutation = [1, 0]")
+    source = function("%x: tensor<4xf32>", *first, *second, "%y : tensor<3x4xf32>")
+    assert "dimensions = [0]" in assert_becomes(source, "empty broadcast").mlir
+
+
 def test_a_broadcast_adds_the_axes_that_it_names():
     lines = moved("broadcast", "%y 2x2x2", "%x 2x2", "dimensions = [1]")
     source, x = function("%x: tensor<2x2xf32>", *lines, "%y : tensor<2x2x2xf32>"), np.float32([[1, 2], [3, 4]])

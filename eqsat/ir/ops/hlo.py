@@ -6,7 +6,7 @@ import numpy as np
 
 from eqsat.ir.elements import Array, family
 from eqsat.ir.errors import require
-from eqsat.ir.kind import Form, Kind, Rearrangement
+from eqsat.ir.kind import Form, Kind, Layout, Rearrangement
 from eqsat.ir.lanes import Lanes, box, moved, replaced
 from eqsat.ir.ops.compute import Ternary
 from eqsat.ir.ops.products import Dot
@@ -15,6 +15,7 @@ from eqsat.ir.ops.structure import Control, While
 from eqsat.ir.scalars import apply
 from eqsat.ir.sites import Site, Want, among, box_within, larger, some_axis, some_ones, source_for
 from eqsat.ir.types import MAX_RANK, Shape, Type
+from eqsat.ir.views.maps import IndexMap, stretched_to
 
 DEFAULT_SETTINGS = "DEFAULT"  # of a product: the precision of both operands, then any algorithm as StableHLO spells it
 
@@ -42,7 +43,7 @@ def _some_axes(site: Site, rank: int, least: int = 0) -> Shape:
     return site.choices.shuffled(range(rank))[: site.choices.between(least, rank)]
 
 
-class BroadcastInDim(Rearrangement):
+class BroadcastInDim(Layout):
     """Axis i of the operand becomes axis axes[i] of the result, stretched if its extent is 1."""
 
     shape: Shape
@@ -55,6 +56,9 @@ class BroadcastInDim(Rearrangement):
         fits = len(self.axes) == source.rank and all(extent in (1, self.shape[axis]) for extent, axis in pairs)
         require(fits, "the operand does not broadcast to this shape")
         return (static_tensor(source.with_shape(self.shape)),)
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return stretched_to(source, result, self.axes)
 
     def move(self, form: Form, *arrays: Array) -> Array:
         missing = tuple(axis for axis in range(len(self.shape)) if axis not in self.axes)

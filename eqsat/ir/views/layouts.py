@@ -12,11 +12,13 @@ from eqsat.ir.views.numbers import numbers_of, shape_of
 
 
 def result_shape(kind: Kind, source: Shape) -> Shape | None:
-    try:
-        [result] = kind.infer((Type("vector", "i32", source),))
-    except IllTyped:
-        return None
-    return result.shape if result.is_shaped else None
+    for container in ("vector", "tensor"):  # some kinds take only one
+        try:
+            [result] = kind.infer((Type(container, "i32", source),))
+        except IllTyped:
+            continue
+        return result.shape if result.is_shaped else None
+    return None
 
 
 @functools.lru_cache(maxsize=2**14)

@@ -1,10 +1,13 @@
 """An optimized program, with what it cost and what it assumed."""
 
+import copy
 import functools
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from eqsat import mlir
+from eqsat.egraph.rules import Rule
 from eqsat.ir import EqsatError, Program
 from eqsat.pipeline import deadlines
 from eqsat.pipeline.optimizer import EGraphs, Outcome, optimize
@@ -66,6 +69,17 @@ class Result(Shown):
             rules = None if egraphs.rules is default_rules() else egraphs.rules
             state["_request"] = egraphs.given, egraphs.numerics, rules, egraphs.limits
         return state
+
+    def _with_source(self, source: str | None, rules: Iterable[Rule] | None) -> "Result":
+        """A copy for a text that differs from its own in locations alone. `rules` are those that it was made with."""
+        other = copy.copy(self)
+        given, numerics, _, limits = other.__dict__["_request"]
+        other.__dict__["_request"] = replace(given, source=source), numerics, rules, limits
+        other.program = replace(other.program, source=source)
+        other.__dict__["mlir"] = ""  # so that pickling writes nothing
+        if source is not None:
+            del other.mlir
+        return other
 
     @functools.cached_property
     def _outcome(self) -> Outcome:

@@ -25,15 +25,17 @@ class Limits:
     """Budgets for saturation. `iterations` and `nodes` hold for each function, `seconds` for the whole program.
 
     By default the nodes grow with the function's size, and time is unlimited, so that results are reproducible.
-    Limits are checked between iterations, so the last one may overshoot.
+    Limits are checked between iterations, so the last one may overshoot. With `ops`, only that many of the
+    program's ops are searched, in whole functions or pieces, and the rest stay as they are.
     """
 
     iterations: int = 40
     nodes: int | None = None
     seconds: float | None = None
+    ops: int | None = None
 
     def __post_init__(self) -> None:
-        for name in ("iterations", "nodes", "seconds"):
+        for name in ("iterations", "nodes", "seconds", "ops"):
             if not (getattr(self, name) or 0) >= 0:
                 raise EqsatError(f"the limit on {name} must be zero or more, not {getattr(self, name)}")
 

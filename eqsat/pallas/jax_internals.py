@@ -1,16 +1,36 @@
-"""All of JAX's private API that we use. Tested with jax and jaxlib 0.12.1."""
+"""All of JAX's private API that this folder uses. `versions.py` names the releases that have it."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from jax._src import tpu_custom_call, tpu_info, xla_metadata_lib
+import jax
+from jax._src import config, tpu_custom_call
 from jax._src.interpreters import mlir
+from jax._src.pallas import pallas_call
+from jax._src.pallas.mosaic import tpu_info
 from jax.experimental import mosaic
+from jax.experimental import pallas as pl
 from jax.experimental.xla_metadata import set_xla_metadata
 from jax.extend.core import Primitive
 from jaxlib.mlir import ir
+
+from eqsat.pallas.buffers import may_alias
+
+METADATA_KEY = "eqsat"
+_PROBE_KEY = "eqsat_probe"
+_DEVICE_KINDS = {"v4": "TPU v4", "v5e": "TPU v5e", "v5p": "TPU v5p", "v6e": "TPU v6e", "v7x": "TPU7x"}
+_CHIPS = {kind: chip for chip, kind in _DEVICE_KINDS.items()} | {
+    "TPU v5 lite": "v5e",
+    "TPU v5": "v5p",
+    "TPU v6 lite": "v6e",
+}
+_get_device_kind, _metadata = tpu_info.get_device_kind, config.xla_metadata_context_manager
 
 
 class Kernel(NamedTuple):
@@ -18,24 +38,130 @@ class Kernel(NamedTuple):
 
     name: str
     text: str
-    chip: str | None  # as JAX names it: "v5e"
+    chip: str | None  # "v5e"
     inputs: list[Any]  # shapes and dtypes
     options: dict[str, Any]
+    bare_text: str  # without locations, so the same wherever it is called
+    may_alias: list[list[int]] | None
 
 
-type Rewriter = Callable[[Kernel], str | None]  # gives the new text, or None to keep the kernel
-
-METADATA_KEY = "eqsat"
-_REWRITERS: list[Rewriter] = []  # kept for good: a traced function may be lowered at any later time
+type Body = Callable[[Sequence[Any], Sequence[Any]], Sequence[Any]]  # from program ids and blocks to the new blocks
 
 
-def marker(rewriter: Rewriter) -> Callable[[], AbstractContextManager[None]]:
-    """Makes a context that sends each kernel traced inside it through `rewriter`, whenever it comes to be lowered.
+class _Metadata:
+    """JAX records metadata with each equation, carries it through transformations, and keys its caches by it.
 
-    JAX records metadata with each equation, carries it through transformations, and keys its caches by it.
+    In the process, that key is this object. XLA and its persistent cache see only the text, which is always the same.
     """
-    _REWRITERS.append(rewriter)
-    return functools.partial(set_xla_metadata, **{METADATA_KEY: _REWRITERS.index(rewriter)})
+
+    def __str__(self) -> str:
+        return "1"
+
+
+@dataclass(eq=False)
+class Mark(_Metadata):
+    """Sends each kernel traced under it through `rewrite`, whenever it comes to be lowered."""
+
+    rewrite: Callable[[Kernel], str | None]  # gives the new text, or None to keep the kernel
+    bypassed: Callable[[str], None]  # takes the name of a kernel that Pallas interprets
+
+    def applied(self) -> AbstractContextManager[None]:
+        context: AbstractContextManager[None] = set_xla_metadata(**{METADATA_KEY: self})
+        return context
+
+
+@dataclass(eq=False)
+class _Collecting(_Metadata):
+    kernels: list[Kernel] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class _Interpreting(_Metadata):
+    chip: str
+    body_for: Callable[[Kernel], Body | None] | None
+
+
+def _current(key: str) -> Any:
+    return _metadata.value.val.get(key) if _metadata.value else None
+
+
+def current_chip() -> str | None:
+    """That of the abstract mesh in use, or else of the default device."""
+    kind: str = _get_device_kind()
+    return _CHIPS.get(kind, kind.removeprefix("TPU ") if kind.startswith("TPU") else None)
+
+
+@contextlib.contextmanager
+def as_if_on(chip: str) -> Iterator[None]:
+    """Lets JAX trace and lower for a chip that the machine does not have."""
+    if current_chip() == chip:
+        yield
+        return
+    settings = {"device_kind": _DEVICE_KINDS[chip], "num_cores": 1, "platform": "tpu"}
+    taken = inspect.signature(jax.sharding.AbstractDevice).parameters
+    device = jax.sharding.AbstractDevice(**{name: settings[name] for name in taken})
+    mesh = jax.sharding.get_abstract_mesh()
+    with jax.sharding.use_abstract_mesh(
+        jax.sharding.AbstractMesh(mesh.axis_sizes, mesh.axis_names, mesh.axis_types, abstract_device=device)
+    ):
+        yield
+
+
+def kernels_of(function: Callable[..., Any], arrays: Sequence[Any], chip: str) -> list[Kernel]:
+    """As they would be lowered for this chip, those that ask to be interpreted too."""
+    probe = _Collecting()
+    with as_if_on(chip), set_xla_metadata(**{_PROBE_KEY: probe}):
+        jax.jit(lambda *each: function(*each)).trace(*arrays).lower(lowering_platforms=("tpu",))
+    return probe.kernels
+
+
+def interpreted(
+    function: Callable[..., Any], arrays: Sequence[Any], chip: str, body_for: Callable[[Kernel], Body | None] | None
+) -> Any:
+    """The function's results from Pallas's interpreter, which calls any body that is given in its kernel's place."""
+    cpu = jax.devices("cpu")[0]
+    with as_if_on(chip), jax.default_device(cpu), set_xla_metadata(**{_PROBE_KEY: _Interpreting(chip, body_for)}):
+        return jax.block_until_ready(jax.jit(lambda *each: function(*each))(*jax.device_put(arrays, cpu)))
+
+
+_lower_call = pallas_call._pallas_call_lowering
+_REF_NAMES: ContextVar[Sequence[str]] = ContextVar("ref_names", default=())
+
+
+def _lower_watched(context: Any, *operands: Any, **params: Any) -> Any:
+    probe, mark, source = _current(_PROBE_KEY), _current(METADATA_KEY), params["jaxpr"].debug_info
+    if isinstance(probe, _Interpreting):
+        params = params | {"interpret": True, "jaxpr": _with_other_body(probe, context.avals_in, params)}
+    elif probe:
+        params = params | {"interpret": False}
+    elif isinstance(mark, Mark) and params["interpret"]:
+        mark.bypassed(params["name"] or source.func_name)
+    token = _REF_NAMES.set(source.arg_names or ())
+    try:
+        return _lower_call(context, *operands, **params)
+    finally:
+        _REF_NAMES.reset(token)
+
+
+def _with_other_body(probe: _Interpreting, operands: Sequence[Any], params: dict[str, Any]) -> Any:
+    if probe.body_for is None:
+        return params["jaxpr"]
+    shapes = [jax.ShapeDtypeStruct(each.shape, each.dtype) for each in operands]
+    [kernel] = kernels_of(functools.partial(pallas_call.pallas_call_p.bind, **params), shapes, probe.chip)
+    body, grid = probe.body_for(kernel), params["grid_mapping"]
+    if body is None:
+        return params["jaxpr"]
+
+    def calling_back(*refs: Any) -> None:
+        own = (pl.program_id(axis) for axis in range(len(grid.grid)))
+        ids = [0 if axis in grid.vmapped_dims else next(own) for axis in range(len(grid.grid))]  # unseen by the body
+        blocks = [ref[...] for ref in refs]
+        types = [jax.ShapeDtypeStruct(block.shape, block.dtype) for block in blocks]
+        for ref, block in zip(refs, jax.pure_callback(body, types, ids, blocks), strict=True):
+            ref[...] = block
+
+    with grid.trace_env():
+        return jax.make_jaxpr(calling_back)(*(each.aval for each in params["jaxpr"].invars)).jaxpr
 
 
 _lower = mosaic.lower_module_to_custom_call
@@ -43,19 +169,39 @@ _lower = mosaic.lower_module_to_custom_call
 
 @functools.wraps(_lower)
 def _lower_rewritten(context: Any, *operands: Any, module: Any, **options: Any) -> Any:
-    metadata = xla_metadata_lib.current_xla_metadata() or {}
-    if METADATA_KEY in metadata:
-        chip = tpu_info.chip_version_from_device_kind(tpu_info.get_device_kind())
-        inputs = [(aval.shape, aval.dtype) for aval in context.avals_in]
-        text = module.operation.get_asm(enable_debug_info=True)
-        rewritten = _REWRITERS[metadata[METADATA_KEY]](
-            Kernel(options["kernel_name"], text, chip and chip.value, inputs, options)
-        )
-        module = module if rewritten is None else ir.Module.parse(rewritten, module.context)
+    probe, mark = _current(_PROBE_KEY), _current(METADATA_KEY)
+    if isinstance(probe, _Collecting):
+        probe.kernels.append(_kernel(context, module, options))
+    elif isinstance(mark, Mark) and (rewritten := mark.rewrite(_kernel(context, module, options))) is not None:
+        module = ir.Module.parse(rewritten, module.context)
     return _lower(context, *operands, module=module, **options)
 
 
+def _kernel(context: Any, module: Any, options: dict[str, Any]) -> Kernel:
+    inputs = [(aval.shape, aval.dtype) for aval in context.avals_in]
+    copy = module.operation.clone(ip=False)
+    functions = [op.operation for op in copy.regions[0].blocks[0].operations]
+    entries = [op for op in functions if "scratch_operands" in op.attributes]
+    groups = None
+    if len(entries) == 1:
+        arguments, attributes = list(entries[0].regions[0].blocks[0].arguments), entries[0].attributes
+        buffers = [at for at, each in enumerate(arguments) if str(each.type).startswith("memref<")]
+        bounds = attributes["iteration_bounds"] if "iteration_bounds" in attributes else ()  # noqa: SIM401
+        groups = may_alias(
+            buffers,
+            inputs=len(inputs) - sum(bound < 0 for bound in bounds),  # a dynamic bound is an operand, but no buffer
+            outputs=len(options["out_type"]),
+            scratch=attributes["scratch_operands"].value,
+            aliased=[output for _, output in options["input_output_aliases"]],
+        )
+        for at, name in zip(buffers, _REF_NAMES.get(), strict=False) if len(buffers) == len(_REF_NAMES.get()) else ():
+            arguments[at].set_location(ir.Location.name(name or "ref", context=module.context))
+    text, bare_text = (copy.get_asm(enable_debug_info=located) for located in (True, False))
+    return Kernel(options["kernel_name"], text, current_chip(), inputs, options, bare_text, groups)
+
+
 mosaic.lower_module_to_custom_call = _lower_rewritten
+mlir.register_lowering(pallas_call.pallas_call_p, _lower_watched)
 
 
 def as_function(kernel: Kernel) -> Callable[..., Any]:

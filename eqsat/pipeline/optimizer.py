@@ -86,8 +86,13 @@ class EGraphs:
         deadline = deadlines.after(limits.seconds)
         self.cuts = [(unit, pieces.cut(unit)) for unit in program.units()]
         twins = Twins(lambda unit, numbering: self._saturate(unit, deadline, numbering))
+        self._unsearched = pieces.beyond([piece for _, cut in self.cuts for piece in cut], limits.ops)
         self.units = [
-            untouched(piece) if target and _is_left_to(target, piece) else twins.saturate(piece)
+            untouched(piece, "node-limit")
+            if piece in self._unsearched
+            else untouched(piece)
+            if target and _is_left_to(target, piece)
+            else twins.saturate(piece)
             for _, cut in self.cuts
             for piece in cut
         ]
@@ -139,7 +144,7 @@ class EGraphs:
     @collector_paused()
     def _rounds(self, saturated: Saturated, target: Target, deadline: float) -> list[Round]:
         """Rules do not see through a refinement, so a program that used one is saturated again."""
-        if _is_left_to(target, saturated.unit):
+        if saturated.unit in self._unsearched or _is_left_to(target, saturated.unit):
             saturated = untouched(saturated.unit) if saturated.iterations else saturated
             compiled = as_compiled(saturated, target, self.can_spell)
             cost = target.cost(compiled)

@@ -42,6 +42,23 @@ def cut(unit: Block) -> list[Block]:
     return pieces
 
 
+def beyond(pieces: list[Block], budget: int | None) -> set[Block]:
+    """Those that a budget of ops leaves out. It goes first to the pieces whose ops compute the most elements."""
+    if budget is None:
+        return set()
+    sizes = {
+        piece: [sum(abs(value.type.size) for value in op.results) for op in piece.walk() if op.operands]
+        for piece in pieces
+    }
+    left = set()
+    for piece in sorted(pieces, key=lambda piece: -sum(sizes[piece]) / max(len(sizes[piece]), 1)):
+        if len(sizes[piece]) <= budget:
+            budget -= len(sizes[piece])
+        else:
+            left.add(piece)
+    return left
+
+
 def _free_values(op: Op) -> list[Value]:
     if not op.regions:
         return list(op.operands)

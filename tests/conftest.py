@@ -1,9 +1,27 @@
+import importlib.metadata
 import os
+import re
 from collections import Counter
+
+import pytest
 
 # Before anything imports JAX: stay on the CPU, and keep libtpu from looking for a cloud metadata server.
 os.environ.update(JAX_PLATFORMS="cpu", TPU_SKIP_MDS_QUERY="1")
 os.environ["EQSAT_CACHE"] = "off"
+
+# The tests that need Triton's dialect, or the very Mosaic that one release writes.
+PINNED = re.compile(r"triton|blockif|tests/lifting/|test_launches|test_guard", re.IGNORECASE)
+PINNED_JAX = "0.12.1"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    is_installed = importlib.metadata.version("jaxlib") == PINNED_JAX
+    for item in items:
+        if PINNED.search(item.nodeid):
+            item.add_marker("pinned")
+        if item.get_closest_marker("pinned") and not is_installed:
+            item.add_marker(pytest.mark.skip(reason="needs the JAX of the extra `triton`, which `make test` gives it"))
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -16,6 +16,7 @@ from eqsat.extract.tpu import Tpu, tiles
 from eqsat.extract.tpu.chips import UNITS
 from eqsat.extract.tpu.steps import uses
 from eqsat.ir import Block, EqsatError, Op, Program, Value, ops
+from eqsat.ir.kind import Rearrangement
 from eqsat.ir.trips import runs
 from eqsat.mlir.places import Place, Places
 from eqsat.pipeline.optimizer import Outcome, optimize
@@ -33,11 +34,13 @@ _UNITS = {
     "scalar": "scalar unit",
 }
 # The model's steps that compute nothing, by the start of their names.
-_MOVES = {
-    "transposes": ("transpose",),
+_RELAYOUTS = {
     "moves data across lanes": ("rotate", "refold", "broadcast_lanes", "spread_lanes", "gather_lanes"),
     "moves data across sublanes": ("exchange", "gather", "rows_", "shift_", "strips_", "broadcast_rows", "repeat_row"),
     "changes the tiling": ("tiles_", "short_tiles", "cut_"),
+}
+_MOVES = _RELAYOUTS | {
+    "transposes": ("transpose",),
     "touches parts of words": ("load_part_of_word", "store_part_of_word"),
     "collides in memory banks": ("load_conflict", "load_fused_conflict", "store_conflict", "store_fused_conflict"),
     "spills vregs": ("held_over",),
@@ -79,16 +82,16 @@ class _Advice:
 
     def _survey(self, unit: Block) -> None:
         counts = runs(unit)
+        makers = {value: op for op in unit.walk() for value in op.results}
         for block, survey in self.target._surveys(unit).items():
             for op, steps in survey.work.items():
                 for step, count in steps.items():
-                    place, loads = (
-                        self.places.of(op.location),
-                        self.target.price(uses(step, self.target.chip.name)).loads,
-                    )
-                    loads = tuple(load * count * counts[block] for load in loads)
+                    move = next((words for words, starts in _MOVES.items() if step.startswith(starts)), None)
+                    place = self.places.of((_cause(op, makers) if move in _RELAYOUTS else op).location)
+                    price = self.target.price(uses(step, self.target.chip.name))
+                    loads = [load * count * counts[block] for load in price.loads]
                     self.loads[place] = [a + b for a, b in zip(self.loads[place], loads, strict=True)]
-                    if move := next((words for words, starts in _MOVES.items() if step.startswith(starts)), None):
+                    if move:
                         self.moves[place, move] += sum(loads)
 
     def parts(self, name: str) -> Iterator[Part]:
@@ -129,7 +132,7 @@ class _Advice:
         rows = [
             [self._where(place), self._source(place), _UNITS[UNITS[loads.index(max(loads))]], self._share(sum(loads))]
             for place, loads in lines
-            if sum(loads)
+            if sum(loads) >= _NOTABLE / 2 * self.work
         ]
         yield Table(["line", "source", "mostly", "of all work"], rows, left=3)
         unknown = Counter(
@@ -227,6 +230,14 @@ class _Advice:
             return {}
         named = zip(function.blocks[0].arguments, self.places.parameter_names(function.origin.number), strict=True)
         return {value: name or f"arg{at}" for at, (value, name) in enumerate(named)}
+
+
+def _cause(op: Op, makers: dict[Value, Op]) -> Op:
+    """A relayout waits until some op needs it, but the line to change is the one that rearranged that op's operand."""
+    candidates = [op, *(makers[each] for each in op.operands if each in makers)]
+    return next(
+        (each for each in candidates if isinstance(each.kind, Rearrangement) and each.operands[0].type.is_shaped), op
+    )
 
 
 def _has_vectors(op: Op) -> bool:

@@ -1,5 +1,6 @@
 """An op as a Pallas author would write it."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -84,7 +85,7 @@ def term(op: Op, operands: Sequence[str]) -> str:
         case ops.Broadcast():
             return f"jnp.broadcast_to({listed}, {result.shape})"
         case ops.ShapeCast() | ops.ViewReshape():
-            return f"{x}.reshape({_numbers(result.shape) or ()})"
+            return _reshaped(x, op.operands[0].type.shape, result.shape)
         case ops.Transpose(permutation):
             return f"{x}.T" if permutation == (1, 0) else f"{x}.transpose({_numbers(permutation)})"
         case ops.Tile(multiples):
@@ -158,7 +159,8 @@ def _range(start: str, size: int, extent: int, stride: int = 1) -> str:
 
 
 def _reshaped(term: str, shape: Shape, wanted: Shape) -> str:
-    return term if shape == wanted else f"{term}.reshape({_numbers(wanted) or ()})"
+    is_number = re.fullmatch(r"-?(\d[\d.e+-]*|inf|nan)", term)
+    return term if shape == wanted or is_number else f"{term}.reshape({_numbers(wanted) or ()})"
 
 
 def _numbers(shape: Shape) -> str:

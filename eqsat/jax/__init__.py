@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import importlib.util
 import types
 import warnings
 from collections.abc import Callable
@@ -19,7 +18,7 @@ from eqsat.egraph.saturation import Limits
 from eqsat.extract.target import Target
 from eqsat.extract.targets import target_named
 from eqsat.extract.tpu import Tpu
-from eqsat.ir import EqsatError
+from eqsat.pallas.versions import require_jax
 
 if TYPE_CHECKING:
     from eqsat.jax.jax_internals import Lowered
@@ -141,6 +140,5 @@ def optimize(
     Arrays among its arguments are traced, and any other leaf is static. On the CPU, the target is `xla-cpu`.
     """
     check_numerics(numerics)
-    if not importlib.util.find_spec("jax"):
-        raise EqsatError("eqsat.jax needs the extra `jax`: pip install 'eqsat[jax]'")
+    require_jax("eqsat.jax")
     return Optimized(function, None if target is None else target_named(target), numerics, limits)

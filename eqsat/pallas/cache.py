@@ -10,13 +10,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-import eqsat.egraph
 import eqsat.extract
 import eqsat.rulesets
 
 MAX_ENTRIES = 1000
 _LIBRARIES = ("egglog", "highspy", "jaxlib", "ml_dtypes", "numpy")
 _DIGEST_SIZE = hashlib.sha256().digest_size
+_ROOTS = (Path(__file__).parents[1], Path(eqsat.extract.__path__[0]), Path(eqsat.rulesets.__path__[0]))
+# A clone changes without a new version number. Read as it is imported, since it may change again while we run.
+_SOURCES = [hashlib.sha256(path.read_bytes()).digest() for root in _ROOTS for path in sorted(root.rglob("*.py"))]
 
 
 def folder() -> Path | None:
@@ -33,10 +35,7 @@ def key_of(*request: object) -> str:
 
 @functools.cache
 def _optimizer() -> tuple[object, ...]:
-    """Its sources, since a clone changes without a new version number, and what it runs on."""
-    roots = [Path(eqsat.egraph.__path__[0]).parent, Path(eqsat.extract.__path__[0]), Path(eqsat.rulesets.__path__[0])]
-    sources = [hashlib.sha256(path.read_bytes()).digest() for root in roots for path in sorted(root.rglob("*.py"))]
-    return sources, sys.version, [importlib.metadata.version(name) for name in _LIBRARIES]
+    return _SOURCES, sys.version, [importlib.metadata.version(name) for name in _LIBRARIES]
 
 
 def load(key: str) -> object:

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import jax
-from jax._src import config, tpu_custom_call
+from jax._src import config, state, tpu_custom_call
 from jax._src.interpreters import mlir
 from jax._src.pallas import pallas_call
-from jax._src.pallas.mosaic import tpu_info
 from jax.experimental import mosaic
 from jax.experimental import pallas as pl
 from jax.experimental.xla_metadata import set_xla_metadata
+from jax.extend.backend import get_default_device
 from jax.extend.core import Primitive
 from jaxlib.mlir import ir
 
@@ -30,7 +30,8 @@ _CHIPS = {kind: chip for chip, kind in _DEVICE_KINDS.items()} | {
     "TPU v5": "v5p",
     "TPU v6 lite": "v6e",
 }
-_get_device_kind, _metadata = tpu_info.get_device_kind, config.xla_metadata_context_manager
+_WRITES = (state.WriteEffect, state.AccumEffect)
+_metadata = config.xla_metadata_context_manager
 
 
 class Kernel(NamedTuple):
@@ -87,7 +88,7 @@ def _current(key: str) -> Any:
 
 def current_chip() -> str | None:
     """That of the abstract mesh in use, or else of the default device."""
-    kind: str = _get_device_kind()
+    kind: str = (jax.sharding.get_abstract_mesh().abstract_device or get_default_device()).device_kind
     return _CHIPS.get(kind, kind.removeprefix("TPU ") if kind.startswith("TPU") else None)
 
 
@@ -152,16 +153,21 @@ def _with_other_body(probe: _Interpreting, operands: Sequence[Any], params: dict
     if body is None:
         return params["jaxpr"]
 
+    variables = params["jaxpr"].invars
+    writes = [each for each in params["jaxpr"].effects if isinstance(each, _WRITES)]
+    written = [each.input if hasattr(each, "input") else variables[each.input_index] for each in writes]
+
     def calling_back(*refs: Any) -> None:
         own = (pl.program_id(axis) for axis in range(len(grid.grid)))
         ids = [0 if axis in grid.vmapped_dims else next(own) for axis in range(len(grid.grid))]  # unseen by the body
         blocks = [ref[...] for ref in refs]
         types = [jax.ShapeDtypeStruct(block.shape, block.dtype) for block in blocks]
-        for ref, block in zip(refs, jax.pure_callback(body, types, ids, blocks), strict=True):
-            ref[...] = block
+        for ref, variable, block in zip(refs, variables, jax.pure_callback(body, types, ids, blocks), strict=True):
+            if variable in written:  # a write to an aliased input would reach its output
+                ref[...] = block
 
     with grid.trace_env():
-        return jax.make_jaxpr(calling_back)(*(each.aval for each in params["jaxpr"].invars)).jaxpr
+        return jax.make_jaxpr(calling_back)(*(each.aval for each in variables)).jaxpr
 
 
 _lower = mosaic.lower_module_to_custom_call

@@ -97,7 +97,11 @@ KERNELS = {
     "overwritten": (call(overwritten, SQUARE, SQUARE), [SQUARE], [0]),
     "interleaved heads": (call(interleaved_heads, CACHE, CACHE), [STACK] * 2, [0, 1]),
     "a view": (call(through_a_view, CACHE, HEAD), [CACHE], [0]),
-    "a grid": (call(accumulated, TALL, grid=2, in_specs=[BLOCK], out_specs=[BLOCK], scratch_shapes=SCRATCH), [TALL], [1]),
+    "a grid": (
+        call(accumulated, TALL, grid=2, in_specs=[BLOCK], out_specs=[BLOCK], scratch_shapes=SCRATCH),
+        [TALL],
+        [1],
+    ),
     "a dynamic grid in place": (prefetching, [TALL] * 2, [1, 2, 3, 4]),
     "vmap": (jax.vmap(call(reread, SQUARE, SQUARE)), [((2, 128, 128), f32)], [1]),
 }
@@ -114,6 +118,7 @@ def test_an_optimized_kernel_agrees_with_pallas(name, tmp_path, monkeypatch):
         optimized.trace(*given).lower(lowering_platforms=("tpu",))
     result = optimized.reports[-1].result
     assert result.cost_after < result.cost_before
+    assert result.check().agreed  # Pallas's interpreter copies each block, while this lays the aliases over each other
     report = optimized.check(*given)
     assert (len(report.agreed), report.mismatches, report.not_run) == (1, [], [])
 

@@ -1,6 +1,7 @@
 """The two MLIR builds: jaxlib's reads Mosaic, Triton and StableHLO, IREE's reads everything else."""
 
 import contextlib
+import importlib.metadata
 import importlib.util
 import itertools
 import re
@@ -181,4 +182,10 @@ def _complaint(fault: Any, text: str, filename: str, style: Style) -> str:
     line = text.split("\n", int(at[2]))[int(at[2]) - 1]
     if not style.needs_jaxlib and _NEWER_SPELLING.search(line[:1000].rsplit(" : ", 1)[0]):
         message += "; this is a newer MLIR's spelling, so print the file with --mlir-print-op-generic"
+    if (
+        style.needs_jaxlib
+        and "tpu." in line
+        and (version := importlib.metadata.version("jaxlib")).split(".")[:2] != ["0", "12"]
+    ):
+        message += f"; jaxlib {version} reads Mosaic only as its own release prints it"
     return message

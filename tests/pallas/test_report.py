@@ -13,6 +13,7 @@ from jax.experimental import pallas as pl
 
 import eqsat
 from eqsat.mlir.places import Places
+from eqsat.pallas.jax_internals import kernels_of
 
 CACHE, SQUARE = jax.ShapeDtypeStruct((256, 4, 128), jnp.float32), jax.ShapeDtypeStruct((256, 256), jnp.float32)
 
@@ -92,9 +93,11 @@ def test_a_new_load_is_located_at_what_it_replaces_and_not_at_the_next_store():
     assert f"test_report.py:{Places(program).of(load.location).line}" == line_of(early_store, ", 1, :")
 
 
-@pytest.mark.parametrize(("target", "status", "words"), [("tpu-v5e", 0, "select_a_head.mlir:"), ("generic", 1, "TPU")])
-def test_the_command(target, status, words):
-    command = [sys.executable, "-m", "eqsat", "report", "examples/select_a_head.mlir", "--target", target]
+@pytest.mark.parametrize(("target", "status", "words"), [("tpu-v5e", 0, "head.mlir:"), ("generic", 1, "TPU")])
+def test_the_command(target, status, words, tmp_path):
+    call = pl.pallas_call(one_head, out_shape=jax.ShapeDtypeStruct((256, 128), jnp.float32))
+    (path := tmp_path / "head.mlir").write_text(kernels_of(call, [CACHE], "v5e")[0].bare_text)
+    command = [sys.executable, "-m", "eqsat", "report", path, "--target", target]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == status
     assert words in done.stdout + done.stderr

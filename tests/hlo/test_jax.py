@@ -177,3 +177,9 @@ def test_other_platforms_have_no_default_target():
     fast = eqsat.jax.optimize(roundabout)
     assert "stablehlo.transpose" in jax.jit(fast).trace(X).lower(lowering_platforms=("cuda",)).as_text()
     assert "no measured target for cuda" in fast.reports[0].error
+
+
+def test_the_default_target_on_the_cpu():
+    fast = eqsat.jax.optimize(roundabout)
+    np.testing.assert_array_equal(fast(X), jax.jit(roundabout)(X))
+    assert [(each.target, each.error) for each in fast.reports] == [("xla-cpu", None)]

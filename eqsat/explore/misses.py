@@ -22,6 +22,7 @@ from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import Line, Rows, View, code, counted, title
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError
+from eqsat.rulesets import default_rules, with_spellings
 from eqsat.rulesets.schedule import schedule
 
 type Nodes = dict[int, tuple[int, Node]]  # what each term of a pattern matched, by its key
@@ -81,6 +82,7 @@ def _misses(result: Result, saturated: Saturated, rule: Rule) -> Iterator[tuple[
     probes = {each: _probes(each) for each in schedule.rewrites(rule, result._egraphs.program.dialects)}
     graphs: list[Graph] = []
     result._egraphs.retrace(saturated, graphs.append)
+    _make_views(result, saturated, rule, graphs[-1])
     graphs[-1].add("probes", [(rule, probe) for each in probes.values() for probe in each.values()], 2**31)
     graphs[-1].step("probes", fold)
     snapshot = graphs[-1].snapshot()
@@ -105,6 +107,16 @@ def _misses(result: Result, saturated: Saturated, rule: Rule) -> Iterator[tuple[
         else:
             continue
         yield distance, Miss(saturated.unit.name, *matcher.described(nodes), guards, reason)
+
+
+def _make_views(result: Result, saturated: Saturated, rule: Rule, graph: Graph) -> None:
+    """A rule about views would have brought the rule that makes them, so it is judged as if that had run."""
+    maker, rules = default_rules()["layout_is_view"], result._egraphs.rules
+    has_run = saturated.iterations and maker in rules
+    if not has_run and maker is not rule and maker in with_spellings([rule]) and maker.name not in rules.dropped:
+        rewrites = schedule.rewrites(maker, result._egraphs.program.dialects)
+        graph.add("views", [(maker, each) for each in rewrites], 2**31)
+        graph.step("views", fold)
 
 
 def _probes(rewrite: Rewrite) -> dict[str, Rewrite]:

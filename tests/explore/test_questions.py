@@ -5,7 +5,7 @@ import pytest
 
 import eqsat
 from eqsat import explore
-from eqsat.dsl import Ints, Rewrite, RuleSet, Value, apply, rewrite, shape_cast, transpose
+from eqsat.dsl import Ints, Rewrite, RuleSet, Value, apply, rewrite, shape_cast, tile, transpose
 from eqsat.pipeline import pieces
 
 MATRIX = "tensor<4x8xf32>"
@@ -18,55 +18,78 @@ def only(*names):
 @pytest.fixture(scope="module")
 def biased():
     program = eqsat.trace(lambda x, y: x.T.T + np.tile(y, (4, 1)), MATRIX, "tensor<1x8xf32>")
-    names = "transposes_compose", "transpose_by_identity", "tile_is_broadcast", "broadcast_into_broadcasting_op"
-    return eqsat.optimize(program, rules=only(*names, "tile_once", "tiles_compose", "slices_compose"))
+    names = "views_compose", "broadcast_into_broadcasting_op", "view_is_operand", "neighbouring_views_join"
+    return eqsat.optimize(program, rules=only(*names))
 
 
 def test_a_rule_enables_those_that_match_what_it_made(biased):
     pairs = {(each.enabler, each.rule) for each in explore.interactions(biased)}
     assert {
-        ("tile_is_broadcast", "broadcast_into_broadcasting_op"),
-        ("transposes_compose", "transpose_by_identity"),
-    } <= pairs
-    assert not any(rule == "tile_is_broadcast" for _, rule in pairs)
+        ("layout_is_view", "views_compose"),
+        ("layout_is_view", "view_is_one_op"),
+        ("view_is_one_op", "broadcast_into_broadcasting_op"),
+    } == pairs
 
 
 def test_a_rule_that_only_merges_enables_too():
-    program = eqsat.trace(lambda x: x.T.reshape(8, 4).T, MATRIX)
-    result = eqsat.optimize(program, rules=only("shape_cast_to_same_shape", "transposes_compose"))
-    assert ("shape_cast_to_same_shape", "transposes_compose", 1) in list(explore.interactions(result))
+    program = eqsat.trace(lambda x: -(-x).reshape(4, 8), MATRIX)
+    result = eqsat.optimize(program, rules=only("view_is_operand", "unary_twice"))
+    assert ("view_is_operand", "unary_twice", 1) in list(explore.interactions(result))
 
 
-def test_activity_has_each_rule_in_each_iteration(biased):
-    work = {(each.rule, each.iteration): each for each in explore.activity(biased, by="nodes")}
-    assert work["tile_is_broadcast", 1][2:4] == (1, 1)
-    assert ("broadcast_into_broadcasting_op", 1) not in work
-    assert work["broadcast_into_broadcasting_op", 2].nodes == 1
+def test_activity_has_each_rule_in_each_iteration():
+    program = eqsat.trace(lambda x: np.exp(np.abs(x)).T, MATRIX)
+    result = eqsat.optimize(program, rules=[transpose_into_exp, transpose_into_abs])
+    work = {(each.rule, each.iteration): each for each in explore.activity(result, by="nodes")}
+    assert work["transpose_into_exp", 1][2:4] == (1, 2)
+    assert ("transpose_into_abs", 1) not in work
+    assert work["transpose_into_abs", 2].nodes == 2
+
+
+def test_activity_counts_the_rules_that_go_first(biased):
+    nodes = {each.rule: each.nodes for each in explore.activity(biased, by="nodes") if each.iteration == 1}
+    assert nodes == {"layout_is_view": 3, "views_compose": 0, "view_is_one_op": 1, "broadcast_into_broadcasting_op": 1}
 
 
 def test_ablation_gives_the_cost_lost(biased):
     lost = {each.rule: round(each.lost) for each in explore.ablation(biased)}
     assert lost == {
-        "transposes_compose": 64,
-        "transpose_by_identity": 32,
-        "tile_is_broadcast": 32,
+        "layout_is_view": 96,
+        "views_compose": 64,
+        "view_is_one_op": 32,
         "broadcast_into_broadcasting_op": 32,
     }
 
 
 def test_why_not_names_the_guard_and_the_match(biased):
-    [miss] = explore.why_not(biased, "tile_once")
-    assert miss.failed_guards == ("all_ones",)
-    assert miss.variables == {"x": "%arg1 : 1x8xf32", "multiples": "[4, 1]"}
+    [miss] = explore.why_not(biased, "view_is_operand")
+    assert miss.failed_guards == ("moves_nothing",)
+    assert miss.variables == {"x": "%arg1 : 1x8xf32", "v": "[(4,0)][(8,1)]"}
 
 
 def test_why_not_says_which_op_is_missing(biased):
-    assert explore.why_not(biased, "tiles_compose")[0].reason == "The rule needs %arg1 to be a tile, and it is given."
-    assert "has no slice" in explore.why_not(biased, "slices_compose").text()
-    assert "the derivation of the result uses it" in explore.why_not(biased, "tile_is_broadcast").text()
+    [miss] = explore.why_not(biased, tiles_twice)
+    assert miss.reason == "The rule needs %arg1 to be a tile, and it is given."
+    assert "has no concat" in explore.why_not(biased, "neighbouring_views_join").text()
+    assert "the derivation of the result uses it" in explore.why_not(biased, "views_compose").text()
 
 
 mine = RuleSet()
+
+
+@mine.rule
+def transpose_into_exp(x: Value, p: Ints) -> Rewrite:
+    return rewrite(transpose(apply("exp", x), p), to=apply("exp", transpose(x, p)))
+
+
+@mine.rule
+def transpose_into_abs(x: Value, p: Ints) -> Rewrite:
+    return rewrite(transpose(apply("absf", x), p), to=apply("absf", transpose(x, p)))
+
+
+@mine.rule
+def tiles_twice(x: Value, multiples: Ints) -> Rewrite:
+    return rewrite(tile(tile(x, multiples), multiples), to=tile(x, multiples.map(lambda each: each * each)))
 
 
 @mine.rule
@@ -90,7 +113,7 @@ def doubled(x: Value) -> Rewrite:
         (two_guards, "It fails the guard is_square: x.shape[0] == x.shape[1]."),
         (out_of_range, "the right side's arithmetic fails"),
         (doubled, "uses x twice"),
-        (eqsat.default_rules()["transpose_into_elementwise"], "The rule needs"),
+        (eqsat.default_rules()["view_into_elementwise"], "The rule needs"),
     ],
     ids=lambda each: getattr(each, "name", ""),
 )
@@ -105,8 +128,7 @@ def test_why_not_sees_limits_numerics_and_unknown_extents():
     program = eqsat.trace(lambda x: x.T.T + 0, MATRIX)
     stopped = eqsat.optimize(program, limits=eqsat.Limits(iterations=0))
     assert (
-        "would fire here. Saturation stopped at its iteration-limit"
-        in explore.why_not(stopped, "transposes_compose").text()
+        "would fire here. Saturation stopped at its iteration-limit" in explore.why_not(stopped, "views_compose").text()
     )
     assert "needs numerics='fast'" in explore.why_not(stopped, "add_zero").text()
     dynamic = eqsat.optimize(
@@ -126,12 +148,14 @@ def test_why_not_sees_limits_numerics_and_unknown_extents():
 
 
 def test_best_lists_every_program_of_a_small_egraph_in_order():
-    program = eqsat.trace(lambda x, y: (x.T.T, np.exp(np.tile(y, (2, 1)))), MATRIX, "tensor<3x8xf32>")
-    result = eqsat.optimize(program, rules=only("transposes_compose", "tile_out_of_elementwise"))
+    program = eqsat.trace(
+        lambda x, y: (x.swapaxes(0, 1).T, np.exp(np.tile(y, (2, 1)))), "tensor<2x2x8xf32>", "tensor<3x8xf32>"
+    )
+    result = eqsat.optimize(program, rules=only("views_compose", "view_out_of_elementwise"))
     found = explore.best(result, 10)
     # One or two transposes of 32, times exp before (24 + 48) or after (48 + 48) the tile.
     assert [round(each.cost) for each in found] == [104, 128, 136, 160]
-    arrays = np.arange(32, dtype="f4").reshape(4, 8), np.arange(24, dtype="f4").reshape(3, 8)
+    arrays = np.arange(32, dtype="f4").reshape(2, 2, 8), np.arange(24, dtype="f4").reshape(3, 8)
     for each in found:
         for actual, expected in zip(
             eqsat.evaluate(each.program, *arrays), eqsat.evaluate(program, *arrays), strict=True
@@ -152,7 +176,7 @@ def test_views_span_the_pieces_of_a_large_function(monkeypatch):
     monkeypatch.setattr(pieces, "MAX_WHOLE", 4)
     monkeypatch.setattr(pieces, "_PIECE", 4)
     program = eqsat.trace(lambda x: np.exp(np.exp(np.exp(np.exp(x.T.T)))).T.T + x + x, MATRIX)
-    result = eqsat.optimize(program, rules=only("transposes_compose", "transpose_by_identity"))
+    result = eqsat.optimize(program, rules=only("views_compose"))
     assert len(result._egraphs.units) > 1
     assert explore.best(result, 2)[0].cost == pytest.approx(result.cost_after)
     assert "around %8" in explore.egraph(result, "%8").text()

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from eqsat.egraph.saturation import Saturated
+from eqsat.extract.caution import cautious
 from eqsat.extract.greedy import greedy
 from eqsat.extract.rebuild import Refinement, rebuild
 from eqsat.extract.repricing import candidates
@@ -46,7 +47,11 @@ def extract(saturated: Saturated, target: Target, can_spell: CanSpell, deadline:
     cost_before = target.cost(before)
     scoped = Scoped(saturated.snapshot, target, can_spell)
     best = min(candidates(scoped, deadline), key=lambda each: each.cost, default=None)
-    if best and best.cost < cost_before * (1 - target.margin_for(before)):
+    margin = target.margin_for(before)
+    if not best or best.cost >= cost_before * (1 - margin):
+        best = cautious(scoped, deadline) if margin > 0 else None
+        best = best if best and best.cost < cost_before and target.is_sure_gain(before, best.unit) else None
+    if best:
         chosen = {
             vertex: Chosen(
                 scoped.vertices[vertex][0], scoped.options[each.tag], each.ends if each.reads is None else each.reads

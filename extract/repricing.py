@@ -38,18 +38,18 @@ def candidates(scoped: Scoped, deadline: float) -> Iterator[Candidate]:
         if selection is None or (tags := frozenset(each.tag for each in selection.values())) in seen:
             return
         seen.add(tags)
-        yield (candidate := _priced(scoped, selection))
+        yield (candidate := priced(scoped, selection))
         if round_ == rounds:
             return
         _observe(scoped, candidate, found)
         if round_ == 0:
             hoped = scoped.least_prices()
             if written := as_written(problem):
-                _observe(scoped, _priced(scoped, written), found)
+                _observe(scoped, priced(scoped, written), found)
         problem = _repriced(scoped, hoped | found)
 
 
-def _priced(scoped: Scoped, selection: Selection) -> Candidate:
+def priced(scoped: Scoped, selection: Selection) -> Candidate:
     vertices: dict[Op, int] = {}
     unit, refinements = rebuild(scoped, selection, vertices)
     return Candidate(scoped.target.cost(unit), unit, refinements, selection, vertices)

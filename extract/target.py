@@ -51,6 +51,10 @@ class Target(ABC):
         """The share of this unit's cost that a rewrite must save."""
         return self.margin
 
+    def is_sure_gain(self, before: Block, after: Block) -> bool:
+        """Whether `after`, which moves data in no new way, is worth taking though it does not clear the margin."""
+        return False
+
     def block_usage(self, block: Block) -> Usage:
         """Of the block's own ops, without their bodies."""
         total: Counter[str] = Counter()

@@ -122,3 +122,12 @@ def scale_across_product(a: Value, b: Value, scalar: Value, shape: Ints, element
     guards["is_not_stretched"] = lhs.shape == a.shape.replace(-1, b.shape[-1])
     for operands in ((multiply(a, factor), b), (a, multiply(b, factor))):
         yield _fast(lhs, dot(*operands, element), ROUNDING).when(**guards)
+
+
+@fast_math.rule
+def factor_into_products(a: Value, b: Value, c: Value, d: Value, factor: Value, element: Text) -> Rewrite:
+    """A sum of products is scaled by scaling one side of each, which other such sums may share."""
+    add, multiply = (partial(apply, name, element=element) for name in ("addf", "mulf"))
+    lhs = multiply(add(multiply(a, b), multiply(c, d)), factor)
+    rhs = add(multiply(a, multiply(b, factor)), multiply(c, multiply(d, factor)))
+    return _fast(lhs, rhs, ROUNDING).when(is_wide=width(element) >= 16)

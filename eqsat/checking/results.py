@@ -14,6 +14,7 @@ from eqsat.checking.running import SILENT, NanBlindRunner, Runner, Setting, cont
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import CannotRun, Lanes, Undefined
 from eqsat.ir import Block, Op, Program, Value, ops
+from eqsat.ir.grids import program_ids
 from eqsat.lifting.launch import Launch
 from eqsat.pipeline import deadlines
 from eqsat.pipeline.deadlines import OutOfTime
@@ -177,9 +178,15 @@ class _FunctionCheck:
         known = [extent for type in types for extent in type.shape if extent > 1]
         extents = [1, *known] if mood in ("biting", "nonzero") and known else [setting.extent]
         groups = [argument.group for argument in self.source.blocks[0].arguments]
-        return inputs.draw_arguments(
+        drawn = inputs.draw_arguments(
             generator, types, mood, setting.premises, extents, _REACH, setting.is_mosaic, groups
         )
+        grid = program_ids(self.old)
+        for at, argument in enumerate(self.old.blocks[0].arguments):
+            if argument in grid:  # the first and the last step are the special ones
+                choices = (0, grid[argument] - 1, generator.integers(grid[argument]))
+                drawn[at] = Lanes.of(np.array(0 if mood == "tame" else generator.choice(choices), np.int32))
+        return drawn
 
     def _compare(self, drawn: list[Lanes], setting: Setting) -> str:
         runner = Runner(setting)

@@ -17,7 +17,7 @@ from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.snapshot import Node
 from eqsat.egraph.terms import Value
 from eqsat.ir import Type, ops
-from eqsat.ir.bounds import Bounds
+from eqsat.ir.bounds import Bounds, integers
 from eqsat.ir.transfer import as_columns, counting, transfer
 
 _MERGES = ("max", "min", "|", "|", "min")
@@ -112,7 +112,7 @@ class Analysis:
             for placed in scope.placed
             if isinstance(placed.node.kind, ops.For)
         }
-        found: dict[int, Bounds] = {}
+        found = {number: integers("i32", 0, extent - 1) for number, extent in self._numbering.extents.items()}
 
         def of(number: int) -> Bounds | None:
             if ends := counters.pop(number, None):

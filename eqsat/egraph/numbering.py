@@ -5,6 +5,7 @@ from dataclasses import replace
 from eqsat.egraph import schema
 from eqsat.egraph.snapshot import Node, Placed, Scope, Snapshot
 from eqsat.ir import STATE, TUPLE, Block, Op, Type, Value, ops
+from eqsat.ir.grids import program_ids
 from eqsat.ir.memories import VIEWS, allocates, memory_of
 
 
@@ -15,6 +16,7 @@ class Numbering:
         self._nodes: dict[Node, int] = {}
         self.contiguous: set[int] = set()
         self.memories: dict[int, int] = {}  # of the buffers whose memory is known; see ir/memories.py
+        self.extents: dict[int, int] = {}  # of the program ids
         self._numbers: dict[Value, int] = {}
         self._homes: dict[int, int] = {}
         self._scopes: dict[int, Scope] = {}
@@ -86,6 +88,8 @@ class Numbering:
         kind = op.kind
         is_open = isinstance(kind, ops.Structure) and kind.is_open
         bodies = tuple([self._block(block, scope, is_open, isinstance(kind, ops.Function)) for block in op.blocks])
+        if isinstance(kind, ops.Function):
+            self.extents |= {self._numbers[value]: extent for value, extent in program_ids(op).items()}
         node = Node(kind, tuple(map(self._number, op.operands)), None if kind.memory == "none" else state)
         results = tuple(map(self._number, op.results))
         self._homes.update(dict.fromkeys(results, scope))

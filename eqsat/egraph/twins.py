@@ -23,7 +23,7 @@ class Twins:
         places = {kind: place for place, kind in enumerate(opaque)}
         nodes = tuple([(number, places.get(kind, kind), *rest) for number, (kind, *rest) in numbering.nodes])
         size = tuple([bool(op.operands) for op in unit.walk()])  # sets the budgets
-        facts = frozenset(numbering.contiguous), tuple(numbering.memories.items())
+        facts = frozenset(numbering.contiguous), tuple(numbering.memories.items()), tuple(numbering.extents.items())
         key = nodes, tuple(numbering.types), tuple(numbering.leaders), facts, size
         if key not in self._known:
             self._known[key] = self._saturate(unit, numbering), opaque

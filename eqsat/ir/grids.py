@@ -4,6 +4,16 @@ from collections.abc import Sequence
 from numbers import Integral
 
 from eqsat.ir.errors import EqsatError
+from eqsat.ir.ops import Function
+from eqsat.ir.program import Op, Value
+
+
+def program_ids(op: Op) -> dict[Value, int]:
+    """The parameters of a function that count through its grid, each with its extent if that is known."""
+    if not isinstance(op.kind, Function) or not op.blocks:
+        return {}
+    pairs = zip(op.blocks[0].arguments, op.kind.grid, strict=False)
+    return {value: extent for value, extent in pairs if extent and value.type[:2] == ("scalar", "i32")}
 
 
 def extents_of(grid: Sequence[int]) -> tuple[int, int, int]:

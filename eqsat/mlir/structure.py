@@ -6,7 +6,9 @@ from eqsat.mlir.dialect import Dialect, Reader, Recipe, SourceOp, one_op
 
 def read_function(op: SourceOp) -> Kind:
     op.asked.update(op.attributes)
-    return ops.Function(op.attributes["sym_name"].value)
+    # Mosaic passes the program ids first. An extent that is known only at run time is negative.
+    grid = tuple([extent if 0 < extent < 2**31 else 0 for extent in op.ints("iteration_bounds")])
+    return ops.Function(op.attributes["sym_name"].value, grid)
 
 
 def _read_module(op: SourceOp) -> Kind:

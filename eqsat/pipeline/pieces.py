@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from eqsat.ir import Block, Op, Value, ops
+from eqsat.ir.grids import program_ids
 
 MAX_WHOLE = 1500  # ops, not counting constants; a larger function is cut
 _PIECE = 800
@@ -24,7 +25,7 @@ def cut(unit: Block) -> list[Block]:
     uses = [_free_values(op) for op in body.ops]
     last_use = {value: position for position, values in enumerate(uses) for value in values}
     constants = {op.results[0]: op for op in body.ops if isinstance(op.kind, ops.Source)}
-    parameters = set(body.arguments)
+    parameters, extents = set(body.arguments), program_ids(function)
     pieces = []
     for start, end in pairwise(_seams(body, sizes, uses)):
         own = body.ops[start:end]
@@ -38,7 +39,8 @@ def cut(unit: Block) -> list[Block]:
         # Rules know more about a function's own buffers than about earlier values, so the two stay apart.
         inner = Op(ops.Module(), (), (), ((Block(earlier, (*borrowed, *own, Op(ops.Yield(), given, ()))),),))
         outer = Block(tuple(value for value in taken if value in parameters), (inner,))
-        pieces.append(Block((), (Op(function.kind, (), (), ((outer,),)),)))
+        kind = replace(function.kind, grid=tuple([extents.get(value, 0) for value in outer.arguments]))
+        pieces.append(Block((), (Op(kind, (), (), ((outer,),)),)))
     return pieces
 
 

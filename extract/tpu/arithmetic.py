@@ -38,6 +38,8 @@ _STEP_OF = {
 _BITWISE = ("andi", "ori", "xori")
 _EXACT = ("maximumf", "minimumf", "select")  # nothing is rounded, so the compiler need not pack and unpack the result
 _NATIVE_BF16 = ("addf", "subf", "mulf", "maximumf", "minimumf", "negf", "absf", "cmpf", "exp", "tanh")
+# The matrix units multiply bf16s. At these precisions an f32 is cut into several, and otherwise rounded to one.
+_PIECES = {"fp32": 3, "bf16x3": 2}
 
 
 def step_of(operation: str) -> str:
@@ -121,7 +123,15 @@ def reduction(x: Held, name: str, axes: Shape) -> Held:
     )
 
 
-def product(lhs: Held, rhs: Held, total: Held | None, flipped: tuple[int, int], shape: Shape, chip: Chip) -> Held:
+def product(
+    lhs: Held,
+    rhs: Held,
+    total: Held | None,
+    flipped: tuple[int, int],
+    shape: Shape,
+    chip: Chip,
+    precision: str = "default",
+) -> Held:
     """The weights are pushed into the matrix units, and the rows of `lhs` stream past them."""
     lhs, rhs = in_native(moves.flip(lhs, chip) if flipped[0] else lhs), in_native(rhs)
     *batch, rows, columns = shape
@@ -138,10 +148,13 @@ def product(lhs: Held, rhs: Held, total: Held | None, flipped: tuple[int, int], 
     width, weights = WORD if lhs.width == WORD else 16, count(rhs.shape, WORD, native(WORD))
     # With fewer tiles of weights than units, the same weights go into several, which share the rows.
     copies = min(max(chip.slots[-2] // (matrices * rounds * strips), 1), row_tiles) - 1
+    left, right = (_PIECES.get(precision, 1) if each.width == WORD else 1 for each in (lhs, rhs))
+    passes = sum(a + b < max(left, right) for a in range(left) for b in range(right))  # the others are too small
     return result.taking(
-        (sized("weights_transposed" if flipped[1] else "weights", width), weights),
-        (sized("weights_copied", width), weights * copies),
-        (sized("stream", width), matrices * row_tiles * rounds * strips),
-        ("accumulate", result.vregs * (rounds - 1 + len(added))),
-        ("pop", result.vregs),
+        (sized("weights_transposed" if flipped[1] else "weights", width), weights * right),
+        (sized("weights_copied", width), weights * copies * right),
+        (sized("stream", width), matrices * row_tiles * rounds * strips * passes),
+        ("alu", 2 * ((left - 1) * lhs.vregs + (right - 1) * rhs.vregs)),  # a mask and a subtraction cut off a piece
+        ("accumulate", result.vregs * (rounds * passes - 1 + len(added))),
+        ("pop", result.vregs * passes),
     )

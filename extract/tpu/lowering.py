@@ -167,10 +167,10 @@ class Lowering:
                 x = self.plain(operand)
                 total = arithmetic.reduction(x, name_of(operation), tuple(a + len(x.shape) - rank for a in axes))
                 return casts.narrowed(moves.reshape(total, shape, chip), bits(result))
-            case ops.Matmul(lhs_transposed, rhs_transposed):
+            case ops.Matmul(lhs_transposed, rhs_transposed, precision):
                 lhs, rhs = map(self.plain, op.operands[:2])
                 start = self.plain(op.operands[2]) if op.operands[2].type.is_shaped else None
-                return arithmetic.product(lhs, rhs, start, (lhs_transposed, rhs_transposed), shape, chip)
+                return arithmetic.product(lhs, rhs, start, (lhs_transposed, rhs_transposed), shape, chip, precision)
             case ops.Dot() | ops.Opaque(op_name="tpu.matmul"):
                 lhs, rhs = map(self.plain, op.operands[:2])
                 made = arithmetic.product(lhs, rhs, None, (0, 0), shape, chip)

@@ -1,6 +1,7 @@
 """A TPU as a target. Its cost is an estimate of the bundles that the compiler schedules."""
 
 import functools
+from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ _MARGIN_PER_OP = 0.001
 _MAX_MARGIN = 0.2
 _MANY_VREGS = 64
 _SPILL_MARGIN = 0.08  # with fewer, spills decide more of the schedule, and the model sees them worst
+_ROUNDING = 1e-9
 # Steps of a move that only bring packed rows into another layout, which its neighbours may have already.
 _AVOIDABLE = ("tiles_up", "tiles_down", "shift_strips", "widen", "narrow", "cut", "held_over")
 
@@ -67,6 +69,18 @@ class Tpu(Target):
         count = sum(value.type.is_shaped for op in unit.walk() if op.operands for value in op.results)
         spills_more = self.chip.vregs < _MANY_VREGS
         return min(self.margin + _MARGIN_PER_OP * count + _SPILL_MARGIN * spills_more, _MAX_MARGIN)
+
+    def is_sure_gain(self, before: Block, after: Block) -> bool:
+        """No unit has more to do, and one has less. Whichever of them bounds the schedule, that is no loss."""
+        old, new = self._total_loads(before), self._total_loads(after)
+        saved = [a - b for a, b in zip(old, new, strict=True)]
+        return -min(saved) <= _ROUNDING * max(old) < max(saved)
+
+    def _total_loads(self, unit: Block) -> list[float]:
+        total: Counter[str] = Counter()
+        for _, usage in self.op_usages(unit):
+            total.update(usage)
+        return self._loads(total)
 
     def cost(self, unit: Block) -> float:
         total, surveys = 0.0, self._surveys(unit)

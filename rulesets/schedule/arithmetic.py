@@ -21,3 +21,8 @@ def d_is_constant(d: Value) -> Condition:
 @only("small_factors_first")
 def both_stretched(x: Value, a: Value, b: Value) -> Condition:
     return stretched(a.shape, b.shape).product < x.shape.product
+
+
+@only("factor_into_products")
+def scales_by_a_constant(factor: Value) -> Condition:
+    return factor.is_constant

@@ -1,6 +1,7 @@
 """Functions, control flow, and the ops that we do not model. These state their own result types."""
 
 from eqsat.ir.kind import Kind
+from eqsat.ir.types import Shape
 
 
 class Structure(Kind, abstract=True):
@@ -20,6 +21,7 @@ class Module(Structure):
 
 class Function(Structure):
     symbol: str
+    grid: Shape = ()  # by position: a parameter with an extent over 0 here is a program id, and lies below it
 
 
 class Return(Structure):

@@ -9,6 +9,7 @@ from eqsat.ir import ops
 
 # These leave no data in a layout that a reader may have to undo.
 _HARMLESS = (schema.Refined, ops.Constant, ops.Splat, ops.Iota)
+_ARITHMETIC = (ops.Elementwise, ops.Pack, ops.Unpack)
 
 
 def cautious(scoped: Scoped, deadline: float) -> Candidate | None:
@@ -16,13 +17,13 @@ def cautious(scoped: Scoped, deadline: float) -> Candidate | None:
     snapshot = scoped.snapshot
     forms = {placed.op.form for scope in snapshot.scopes for placed in scope.placed}
     kinds = {form.kind for form in forms}
-    shapes = {form.result.shape for form in forms if isinstance(form.kind, ops.Elementwise)}
+    shapes = {form.result.shape for form in forms if isinstance(form.kind, _ARITHMETIC)}
 
     def is_familiar(vertex: int, choice: Choice) -> bool:
         eclass, node = scoped.vertices[vertex][0], scoped.options[choice.tag].node
         if choice.written or isinstance(node.kind, _HARMLESS):
             return True
-        if isinstance(node.kind, ops.Elementwise):
+        if isinstance(node.kind, _ARITHMETIC):
             return snapshot.types[eclass].shape in shapes
         return node.kind in kinds and scoped.form(eclass, node) in forms
 

@@ -69,6 +69,11 @@ def _read_bitcast(op: SourceOp) -> Kind:
     return ops.Bitcast(op.result.element, op.result.rank - 2)
 
 
+def _read_repeat(op: SourceOp) -> Kind:
+    axis, times = op.number("dimension"), op.number("times")
+    return ops.Tile(tuple([times if at == axis else 1 for at in range(op.result.rank)]))
+
+
 _READERS: dict[str, Reader] = {
     "vector_load": _read_load,
     "strided_load": _read_load,
@@ -81,6 +86,9 @@ _READERS: dict[str, Reader] = {
     "reshape": lambda op: ops.ShapeCast(op.result.shape),
     "transpose": lambda op: ops.Transpose(op.ints("permutation")),
     "concatenate": lambda op: ops.concatenation(op.number("dimension"), len(op.operands)),
+    "repeat": _read_repeat,
+    "pack_elementwise": lambda op: ops.Pack(op.text("target_type")),
+    "unpack_elementwise": lambda op: ops.Unpack(op.text("source_type"), op.number("index")),
     "dynamic_rotate": _read_rotate,
     "iota": _read_iota,
     "bitcast": _read_bitcast,
@@ -194,6 +202,10 @@ def _spell(form: Form) -> Recipe | None:
                 form.results,
                 dimension=f"{axis} : si32",
             )
+        case ops.Pack(packed):
+            return one_op("tpu.pack_elementwise", form, target_type=packed)
+        case ops.Unpack(packed, index):
+            return one_op("tpu.unpack_elementwise", form, source_type=packed, index=f"{index} : i32")
         case ops.Iota(axis=axis):
             return one_op("tpu.iota", form, dimensions=array([axis], "i32"))
         case ops.Unary("bitcast") if rank >= 2:

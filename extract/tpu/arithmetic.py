@@ -11,7 +11,7 @@ from eqsat.extract.tpu.held import Held, once, sized
 from eqsat.extract.tpu.layouts import Layout, count, native
 from eqsat.extract.tpu.relayouts import in_native, relaid, retiled
 from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, bits, ceiling
-from eqsat.ir import Shape, Type
+from eqsat.ir import Shape, Type, elements
 from eqsat.ir.elements import family
 from eqsat.ir.hlo_scalars import ON_FLOATS
 from eqsat.ir.operations import OPERATIONS
@@ -102,6 +102,24 @@ def cast(x: Held, source: Type, result: Type, to_native: bool) -> Held:
 @once
 def _converted(x: Held, step: str) -> Held:
     return x.then("alu").each(step)
+
+
+@once
+def pack(first: Held, rest: tuple[Held, ...], packed: str) -> Held:
+    """The instructions of a narrowing cast, but each word stays where it is."""
+    parts = (first, *rest)
+    layout, period = _joined(parts), tuple(map(max, *(each.period for each in parts)))
+    result = Held(first.shape, WORD, layout, period, "alu", tuple([relaid(each, layout) for each in parts]))
+    name, narrow = "cut" if packed == "i16" else "narrow", max(WORD // len(parts), 8)
+    return result.taking(
+        (sized(f"{name}_in", narrow), result.vregs * len(parts)), (sized(f"{name}_out", narrow), result.vregs)
+    )
+
+
+@once
+def unpack(x: Held, packed: str, index: int) -> Held:
+    """The instruction of a widening cast. `index` only tells the parts apart."""
+    return x.then("alu").each(sized("widen", max(elements.width(packed), 8)))
 
 
 @once

@@ -64,6 +64,8 @@ def kinship(form: Form) -> Hashable | None:
     has_packed_mask = any(each.element == "i1" for each in types) and any(bits(each) < WORD for each in types)
     if isinstance(form.kind, ops.Elementwise) and is_plain and not has_packed_mask:
         return form.kind, tuple(each.element for each in form.operands)
+    if isinstance(form.kind, ops.Pack | ops.Unpack) and is_plain:
+        return type(form.kind), form.kind.packed
     return None
 
 

@@ -13,7 +13,7 @@ from eqsat.ir.operations import name_of, properties
 
 # `Lowering` follows these through the compiler, at the types that Mosaic has.
 _FOLLOWED = (
-    *(ops.Source, ops.Elementwise, ops.Reduction, ops.Dot, ops.Matmul, ops.Bitcast),
+    *(ops.Source, ops.Elementwise, ops.Reduction, ops.Dot, ops.Matmul, ops.Bitcast, ops.Pack, ops.Unpack),
     *(ops.Splat, ops.Broadcast, ops.Tile, ops.ShapeCast, ops.Transpose, ops.Roll, ops.SplitLanes, ops.JoinLanes),
     *(ops.Slice, ops.SliceAway, ops.Extract, ops.Concatenation),
     *(ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
@@ -163,6 +163,11 @@ class Lowering:
                 if self._has_lone_rows(operand):
                     return casts.regrouped(self.as_held(operand), _with_lone_rows(shape), bits(result), False)
                 return casts.regrouped(self.plain(operand), shape, bits(result), self._wants_native(op))
+            case ops.Pack(packed):
+                first, *rest = map(self.plain, op.operands)
+                return arithmetic.pack(first, tuple(rest), packed)
+            case ops.Unpack(packed, index):
+                return arithmetic.unpack(self.plain(operand), packed, index)
             case ops.Reduction(operation, axes):
                 x = self.plain(operand)
                 total = arithmetic.reduction(x, name_of(operation), tuple(a + len(x.shape) - rank for a in axes))

@@ -1,8 +1,9 @@
-"""Pairs of ops that Mosaic compiles as one, and its promise about an index."""
+"""Pairs of ops that Mosaic compiles as one, its packing of words, and its promise about an index."""
 
 import numpy as np
 
-from eqsat.ir.elements import Array, from_bits, special_bits
+from eqsat.ir import scalars
+from eqsat.ir.elements import Array, from_bits, special_bits, to_bits, width
 from eqsat.ir.errors import Undefined, require
 from eqsat.ir.kind import Form, Kind, Layout
 from eqsat.ir.lanes import Lanes, moved
@@ -88,6 +89,64 @@ class ReduceFrom(Reduction):
     def propose(cls, site: Site) -> None:
         super().propose(site)
         site.attribute("start", site.choices.pick(special_bits(site.operand(0, Want()).element)))
+
+
+_WORDS = {"bf16": "f32", "i16": "i32", "i8": "i32", "i4": "i32"}  # of each type that is packed
+
+
+class Pack(Kind):
+    """Narrows each operand to `packed`, and puts them side by side in an i32, the first in the low bits."""
+
+    packed: str
+
+    arity = 2
+    variadic = True
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        first = operands[0]
+        require(first.container == "vector" and first.element == _WORDS.get(self.packed), "words are narrowed")
+        require(operands == (first,) * (32 // width(self.packed)), "operands of one type fill a word")
+        return (first.with_element("i32"),)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        source, bits = form.operands[0].element, width(self.packed)
+        parts = [scalars.apply("truncf" if source == "f32" else "trunci", [x], source, self.packed) for x in operands]
+        word = sum(to_bits(x.data, self.packed).astype(np.int64) << at * bits for at, x in enumerate(parts))
+        return [Lanes.of(from_bits(word, "i32"), np.logical_or.reduce([x.poison for x in parts]))]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        packed = site.attribute("packed", site.choices.pick(("bf16", "i16")))
+        require(packed in _WORDS, "no such op")
+        source = site.result(("vector",)).with_element(_WORDS[packed])
+        for slot in site.order():
+            source = site.operand(slot, source)
+        site.rest(lambda _: source, 32 // width(packed) - 2)
+
+
+class Unpack(Kind):
+    """One of the parts that Pack puts in a word, widened again. An integer keeps its sign."""
+
+    packed: str
+    index: int
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        (source,) = operands
+        require(source.container == "vector" and source.element == "i32", "the operand is a vector of words")
+        require(self.packed in _WORDS and 0 <= self.index < 32 // width(self.packed), "a word has no such part")
+        return (source.with_element(_WORDS[self.packed]),)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        bits = to_bits(operands[0].data, "i32").astype(np.int64) >> self.index * width(self.packed)
+        part = Lanes.of(from_bits(bits, self.packed), operands[0].poison)
+        return [scalars.apply("extf" if self.packed == "bf16" else "extsi", [part], self.packed, form.result.element)]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        packed = site.attribute("packed", site.choices.pick(tuple(_WORDS)))
+        require(packed in _WORDS, "no such op")
+        site.attribute("index", site.choices.between(0, 32 // width(packed) - 1))
+        site.operand(0, site.result(("vector",)).with_element("i32"))
 
 
 class AssumeMultiple(Kind):

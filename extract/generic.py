@@ -15,7 +15,7 @@ _CONSTANTS = frozenset({"tosa.const", "tosa.const_shape", "arith.constant", "sta
 PRICED = (
     *(Rearrangement, ops.Source, ops.Structure, ops.AssumeMultiple),
     *(ops.Shuffle, ops.Positioned, ops.ToElements, ops.Deinterleave),
-    *(ops.Elementwise, ops.ShiftedProduct, ops.Choose, ops.Extended, ops.Reduction, ops.Dot, ops.Matmul),
+    *(ops.Elementwise, ops.ShiftedProduct, ops.Choose, ops.Extended, ops.Reduction, ops.Product),
     *(ops.Lanewise, ops.Sliding),
     *(ops.ToBlockScaled, ops.FromBlockScaled, ops.Bitcast, ops.Pack, ops.Unpack),
     *(ops.Tensorial, ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),

@@ -15,7 +15,7 @@ from eqsat.rulesets.retired import RETIRED
 _SPELLINGS = (
     *("layout_is_view", "view_is_operand", "view_is_one_op", "view_is_extract", "view_is_lanes", "view_is_slice_away"),
     *("view_unfolds", "view_unfolds_with_tiles", "view_unfolds_with_extracts"),
-    *("product_is_contraction", "contraction_is_product"),
+    *("product_is_contraction", "contraction_is_product", "view_is_one_hlo_op"),
 )
 
 

@@ -27,6 +27,7 @@ from eqsat.ir.elements import family
 from eqsat.ir.operations import REDUCTIONS, neutral_bits
 from eqsat.rulesets.edges import across_padding
 from eqsat.rulesets.shapes import beyond, repeated
+from eqsat.rulesets.views import as_one_op
 
 hlo = RuleSet("stablehlo", dialects=["stablehlo"])
 
@@ -44,6 +45,12 @@ def _reduce_with(x: Value, start: Value, operation: Text, axes: Ints) -> Value:
 def _neutral(operation: str, element: str) -> int | None:
     has_one = operation in REDUCTIONS and (element in IEEE or family(element) == "integer")
     return neutral_bits(operation, element) if has_one else None
+
+
+@hlo.rule
+def view_is_one_hlo_op(x: Value, v: View) -> Iterator[Rewrite]:
+    """StableHLO can put a broadcast's axes anywhere, skip elements, and reverse several axes at once."""
+    return as_one_op(x, v, [ops.BroadcastInDim, ops.StridedSlice, ops.ReverseAxes])
 
 
 @hlo.rule

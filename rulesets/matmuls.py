@@ -4,34 +4,9 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, cast, matmul, transpose
+from eqsat.egraph.terms import Value, cast, matmul
 
 matmuls = RuleSet("matmuls", dialects=["tpu"])
-
-_FLIP = (1, 0)
-
-
-@matmuls.rule
-def transpose_across_matmul(x: Value, y: Value, total: Value, precision: Text) -> Iterator[Rewrite]:
-    """The transpose of a product is the product of the transposes, in the other order."""
-    other_total = transpose(total, _FLIP)
-    for is_flipped, rows in [(0, transpose(y, _FLIP)), (1, y)]:
-        yield rewrite(
-            transpose(matmul(x, y, total, 0, is_flipped, precision), _FLIP),
-            to=matmul(rows, x, other_total, 0, 1, precision),
-        )
-    yield rewrite(
-        matmul(transpose(x, _FLIP), y, total, 0, 0, precision),
-        to=transpose(matmul(transpose(y, _FLIP), x, other_total, 0, 0, precision), _FLIP),
-    )
-
-
-@matmuls.rule
-def matmul_transposes_its_rows(x: Value, y: Value, total: Value, flipped: Int, precision: Text) -> Rewrite:
-    """Contracting the rows of the left side is transposing it first, which other rules can then move or cancel."""
-    return rewrite(
-        matmul(x, y, total, 1, flipped, precision), to=matmul(transpose(x, _FLIP), y, total, 0, flipped, precision)
-    ).when(is_matrix=x.rank == 2)
 
 
 @matmuls.rule

@@ -1,6 +1,5 @@
 """Reductions. No rule changes the order in which elements are combined."""
 
-import operator
 from collections.abc import Callable, Iterator
 
 from eqsat.egraph.computed import computed
@@ -56,8 +55,6 @@ def reduce_away_one_element(x: Value, accumulator: Value, operation: Text, axes:
 
 type Reducing = Callable[[Value, Ints], Value]  # makes a reduction to extents of 1, from its operand and axes
 
-_same = computed(Condition)(operator.eq)
-
 
 @computed(Condition)
 def _ascends(axes: Shape) -> bool:
@@ -70,18 +67,16 @@ def across_reduction(reducing: Reducing, x: Value, axes: Ints, v: View) -> Itera
     total = reducing(x, own)
     rhs = view(total, resized(v, x.shape, own, axes, total.shape))
     yield rewrite(reducing(view(x, v), axes), to=rhs).when(in_order=_ascends(own)).even_if_dynamic()
-    # The reduced axes have the extent 1, so a view does not say where it puts them. The operand's own view may.
-    total, wide = reducing(x, axes), View.variable("wide")
+    total = reducing(x, axes)
     places = places_of(v, total.shape, axes)
     rhs = reducing(view(x, resized(v, total.shape, axes, places, x.shape)), places)
     yield rewrite(view(total, v), to=rhs).when(in_order=_ascends(places)).even_if_dynamic()
+    # The reduced axes have the extent 1, so a view of the result does not say where it puts them. One of `x` does.
+    wide = View.variable("wide")
     places = places_of(wide, x.shape, axes)
-    yield (
-        rewrite(view(total, v), to=reducing(view(x, wide), places))
-        .beside(view(x, wide))
-        .when(in_order=_ascends(places), same_view=_same(resized(wide, x.shape, axes, places, total.shape), v))
-        .even_if_dynamic()
-    )
+    back = resized(wide, x.shape, axes, places, total.shape).inverse(total.shape)
+    moved = rewrite(total, to=view(reducing(view(x, wide), places), back)).beside(view(x, wide))
+    yield moved.when(in_order=_ascends(places)).even_if_dynamic()
 
 
 @reductions.rule

@@ -41,4 +41,5 @@ RETIRED: dict[str, str] = {
     "view_across_dequantize": "layout_across_dequantize",
     "view_across_quantize": "layout_into_quantize layout_out_of_quantize",
     "view_into_contraction": "transpose_across_product slice_into_product repeated_batches_share_a_product",
+    "contraction_is_matmul": "transpose_across_matmul matmul_transposes_its_rows",
 }

@@ -33,6 +33,7 @@ class Schedule:
         self.turns = {name: turn for turn, names in turns.items() for name in names}
         self.limits: dict[str, list[Limit]] = {}
         self._skipped: dict[str, frozenset[str]] = {}
+        self._lifted: set[Test] = set()
         self._used: dict[str, Callable[[Value], Value]] = {}
         self._notes: dict[str, list[Rewrite]] = {}
         self._scheduled = functools.lru_cache(maxsize=4096)(self._schedule)
@@ -49,6 +50,11 @@ class Schedule:
             return test
 
         return register
+
+    def until_last(self, test: Test) -> Test:
+        """A decorator for a limit that is lifted among the last rules, from which nothing more follows."""
+        self._lifted.add(test)
+        return test
 
     def skip(self, rule: str, *, dialects: Iterable[str]) -> None:
         """For programs that use one of these, another rule does the same better."""
@@ -71,10 +77,13 @@ class Schedule:
             return ()
         tests = tuple([limit.test for limit in self.limits.get(rule.name, ()) if limit.holds_for(dialects)])
         is_named = tests or rule.name in self.turns or rule.name in self._used
-        return self._scheduled(rule, tests) if is_named and rule.is_built_in else rule.rewrites
+        if not (is_named and rule.is_built_in):
+            return rule.rewrites
+        lasting = tuple([test for test in tests if test not in self._lifted])
+        return self._scheduled(rule, tests) + (self._scheduled(rule, lasting, "last") if lasting != tests else ())
 
-    def _schedule(self, rule: Rule, tests: tuple[Test, ...]) -> tuple[Rewrite, ...]:
-        turn = self.turns.get(rule.name, "each")
+    def _schedule(self, rule: Rule, tests: tuple[Test, ...], turn: str = "") -> tuple[Rewrite, ...]:
+        turn = turn or self.turns.get(rule.name, "each")
         limited = [each.when(**_guards(each, tests)) for each in rule.rewrites]
         if used := self._used.get(rule.name):
             limited = [replace(each, roles=((used(each.rhs), roles.USED),)) for each in limited if each.rhs is not None]

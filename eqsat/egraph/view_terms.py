@@ -1,5 +1,7 @@
 """The view term, and index maps as rules see them. `eqsat.ir.views` does their arithmetic."""
 
+from collections.abc import Sequence
+
 from eqsat.egraph import schema
 from eqsat.egraph.computed import Interned, computed
 from eqsat.egraph.expressions import Condition, Expr, Int, Ints, IntsLike, Text
@@ -79,11 +81,12 @@ def view(x: Value, map: View) -> Value:
     return term(Value, ops.View, x, map, type_of=lambda: (x.container, x.element, map.shape))
 
 
-def contraction(lhs: Value, rhs: Value, lhs_map: View, rhs_map: View, element: Text, settings: Text) -> Value:
-    return _contraction(lhs, rhs, lhs_map, rhs_map, element, settings)
+def contraction(operands: Sequence[Value], lhs_map: View, rhs_map: View, element: Text, settings: Text) -> Value:
+    """A third operand is an accumulator."""
+    return _CONTRACTIONS[len(operands)](*operands, lhs_map, rhs_map, element, settings)
 
 
-_contraction = term_of(ops.Contraction)
+_CONTRACTIONS = {2: term_of(ops.Contraction), 3: term_of(ops.ContractionInto)}
 _SORTS: dict[str, type[Expr]] = {"i64": Int, "String": Text, "Ints": Ints, "Interned": Interned}
 
 
@@ -95,13 +98,13 @@ def field[E: Expr](sort: type[E], whole: Interned, name: str) -> E:
 _FIELDS = {sort: computed(sort)(getattr) for sort in (*_SORTS.values(), Condition, View)}
 
 
-def any_op(kind: type[Kind], x: Value) -> tuple[Value, Interned]:
+def any_op(kind: type[Kind], *operands: Value) -> tuple[Value, Interned]:
     """A pattern for this kind with any attributes, and the op that it matches as an object."""
     attributes = [_SORTS[sort].variable(name) for name, sort in schema.attribute_sorts(kind).items()]
-    return term_of(kind)(x, *attributes), computed(Interned)(kind)(*attributes)
+    return term_of(kind)(*operands, *attributes), computed(Interned)(kind)(*attributes)
 
 
-def applied(kind: type[Kind], op: Interned, x: Value) -> Value:
+def applied(kind: type[Kind], op: Interned, *operands: Value) -> Value:
     """The term of an op that Python has chosen."""
     attributes = (field(_SORTS[sort], op, name) for name, sort in schema.attribute_sorts(kind).items())
-    return term_of(kind)(x, *attributes)
+    return term_of(kind)(*operands, *attributes)

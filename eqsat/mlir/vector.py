@@ -1,5 +1,7 @@
 """The vector dialect."""
 
+import re
+
 import numpy as np
 
 from eqsat.ir import Form, Kind, Shape, ops
@@ -67,6 +69,24 @@ def _read_reduction(op: SourceOp, axes: Shape) -> Kind:
     return (ops.ReduceInto if len(op.operands) == 2 else ops.ReduceAway)(read_flags(op, name), axes)
 
 
+def _read_contract(op: SourceOp) -> Kind:
+    expect(op.enum("kind", "add") == "add" and op.result.is_shaped and op.text("iterator_types"))
+    maps = re.findall(r"-> \(([^)]*)\)", op.text("indexing_maps"))
+    expect(len(maps) == 3 and all(re.fullmatch(r"(d\d+(, )?)*", each) for each in maps))
+    return ops.Contract(*(tuple(map(int, re.findall(r"\d+", each))) for each in maps))
+
+
+def _spell_contract(form: Form, kind: ops.Contract) -> Recipe | None:
+    *listed, summed = kind.indices(0, 0)
+    names = {index: f"d{at}" for at, index in enumerate(sorted({*listed[0], *listed[1]}))}
+    maps = (
+        f"affine_map<({', '.join(names.values())}) -> ({', '.join(map(names.__getitem__, own))})>" for own in listed
+    )
+    roles = (f"#vector.iterator_type<{'reduction' if index in summed else 'parallel'}>" for index in names)
+    attributes = {"indexing_maps": f"[{', '.join(maps)}]", "iterator_types": f"[{', '.join(roles)}]"}
+    return one_op("vector.contract", form, **attributes) if summed and form.result.rank else None
+
+
 def _read_load(op: SourceOp) -> Reading:
     window, dynamic = read_window(op, range(1, len(op.operands)), op.result)
     return Reading(ops.Load(*window, op.result.container, op.result.shape), (0, *dynamic))
@@ -113,6 +133,7 @@ _READERS: dict[str, Reader] = {
     "deinterleave": lambda _: ops.Deinterleave(),
     "fma": lambda op: ops.Ternary("fma", op.result.element),
     "multi_reduction": lambda op: _read_reduction(op, tuple(sorted(op.ints("reduction_dims")))),
+    "contract": _read_contract,
     "reduction": lambda op: _read_reduction(op, (0,)),
     "load": _read_load,
     "store": _read_store,
@@ -190,6 +211,8 @@ def _spell(form: Form) -> Recipe | None:
             return one_op("vector.fma", form)
         case ops.ReduceInto() | ops.ReduceAway() as reduction:
             return _spell_reduction(form, reduction)
+        case ops.Contract() as contract:
+            return _spell_contract(form, contract)
         case ops.Access() as access:
             return _spell_access(form, access)
     return None

@@ -13,7 +13,7 @@ from eqsat.ir.operations import name_of, properties
 
 # `Lowering` follows these through the compiler, at the types that Mosaic has.
 _FOLLOWED = (
-    *(ops.Source, ops.Elementwise, ops.Reduction, ops.Dot, ops.Matmul, ops.Bitcast, ops.Pack, ops.Unpack),
+    *(ops.Source, ops.Elementwise, ops.Reduction, ops.Dot, ops.Contract, ops.Matmul, ops.Bitcast, ops.Pack, ops.Unpack),
     *(ops.Splat, ops.Broadcast, ops.Tile, ops.ShapeCast, ops.Transpose, ops.Roll, ops.SplitLanes, ops.JoinLanes),
     *(ops.Slice, ops.SliceAway, ops.Extract, ops.Concatenation),
     *(ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
@@ -176,7 +176,7 @@ class Lowering:
                 lhs, rhs = map(self.plain, op.operands[:2])
                 start = self.plain(op.operands[2]) if op.operands[2].type.is_shaped else None
                 return arithmetic.product(lhs, rhs, start, (lhs_transposed, rhs_transposed), shape, chip, precision)
-            case ops.Dot() | ops.Opaque(op_name="tpu.matmul"):
+            case ops.Dot() | ops.Contract() | ops.Opaque(op_name="tpu.matmul"):
                 lhs, rhs = map(self.plain, op.operands[:2])
                 made = arithmetic.product(lhs, rhs, None, (0, 0), shape, chip)
                 made.reads = all_of_it

@@ -4,8 +4,14 @@ from eqsat.egraph.scheduling import Schedule
 
 schedule = Schedule(
     first=["layout_is_view", "views_compose", "neighbouring_views_join"],
-    always=["view_is_one_op", "view_is_extract", "view_is_slice_away", "view_is_lanes"],
+    always=["view_is_one_op", "view_is_extract", "view_is_slice_away", "view_is_lanes", "view_is_one_hlo_op"],
     retiring=["splat_in_any_layout", "leading_views_join"],
-    last=["view_unfolds", "view_unfolds_with_tiles", "view_unfolds_with_extracts", "contraction_is_product_as_stored"],
+    last=[
+        "view_unfolds",
+        "view_unfolds_with_tiles",
+        "view_unfolds_with_extracts",
+        "contraction_is_product_as_stored",
+        "contraction_is_plain_dot_general",
+    ],
 )
 only = schedule.only

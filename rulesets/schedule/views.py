@@ -8,7 +8,7 @@ from eqsat.egraph.roles import is_source, is_used, is_view
 from eqsat.egraph.terms import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape, ops
-from eqsat.ir.views import IndexMap, contractions, layouts
+from eqsat.ir.views import IndexMap, layouts
 from eqsat.rulesets.schedule.turns import only, schedule
 from eqsat.rulesets.views import MAY_DO_NOTHING
 
@@ -16,38 +16,38 @@ _REDUCTIONS = ("view_across_reduce", "view_across_reduce_from")
 _RESIZING = ("view_across_pad", "view_across_pad_between", "view_across_dynamic_slice", "view_across_dynamic_update")
 
 
-def _map_of(term: Value) -> View:
+def map_of(term: Value) -> View:
     assert term.kind is ops.View and isinstance(term.arguments[1], View)
     return term.arguments[1]
 
 
-def _operand(term: Value, slot: int = 0) -> Value:
+def operand(term: Value, slot: int = 0) -> Value:
     operand = term.arguments[slot]
     assert isinstance(operand, Value)
     return operand
 
 
-def _viewed(lhs: Value) -> Value:
+def viewed(lhs: Value) -> Value:
     """The source of the left side's first view."""
-    return _operand(next(each for each in subexpressions([lhs]) if isinstance(each, Value) and each.kind is ops.View))
+    return operand(next(each for each in subexpressions([lhs]) if isinstance(each, Value) and each.kind is ops.View))
 
 
 @only("layout_is_view", "views_compose")
 def does_something(x: Value, lhs: Value, rhs: Value) -> Condition | None:
     is_retired = lhs.kind in (ops.View, *MAY_DO_NOTHING) and rhs.kind is ops.View
-    return ~_map_of(rhs).is_identity(x.shape) if is_retired else None
+    return ~map_of(rhs).is_identity(x.shape) if is_retired else None
 
 
 @only("views_compose")
 def is_no_loop(x: Value, lhs: Value) -> Condition:
     """A value that is a view of itself, as a broadcast may be, would compose into every such view there is."""
-    return (lhs != x) & (_operand(lhs) != x) & (_operand(lhs) != lhs)
+    return (lhs != x) & (operand(lhs) != x) & (operand(lhs) != lhs)
 
 
 @only("view_selects_first", "view_repeats_last", "view_splits_lanes")
 def leaves_more_to_do(x: Value, rhs: Value) -> Condition:
-    step = rhs if rhs.kind is ops.View else _operand(rhs)
-    return ~_map_of(step).is_identity(_operand(step).shape)
+    step = rhs if rhs.kind is ops.View else operand(rhs)
+    return ~map_of(step).is_identity(operand(step).shape)
 
 
 @only(
@@ -92,7 +92,7 @@ def _does_one_thing(view: IndexMap, source: Shape) -> bool:
 @only("view_into_elementwise", "view_into_lanewise", "view_into_concat", *_RESIZING, *_REDUCTIONS)
 def selects_or_reorders(lhs: Value, v: View) -> Condition | None:
     """Any other view is taken apart first, and repeating pays only as the last step."""
-    return _does_one_thing(v, _operand(lhs).shape) if lhs.kind is ops.View else None
+    return _does_one_thing(v, operand(lhs).shape) if lhs.kind is ops.View else None
 
 
 @computed(Condition)
@@ -110,7 +110,7 @@ def _changes_tiles(view: IndexMap, source: Shape) -> bool:
 )
 def changes_tiles(lhs: Value, v: View) -> Condition:
     """A reshape of the leading axes is free wherever it stands."""
-    return _changes_tiles(v, _viewed(lhs).shape)
+    return _changes_tiles(v, viewed(lhs).shape)
 
 
 @only("view_out_of_one_operand", unless=["tpu"])
@@ -122,14 +122,14 @@ def reorders(v: View) -> Condition:
 
 @only("view_into_concat", *_RESIZING)
 def is_more_than_a_reshape(lhs: Value, v: View) -> Condition:
-    return ~v.is_reshape(_viewed(lhs).shape)
+    return ~v.is_reshape(viewed(lhs).shape)
 
 
 @only("view_out_of_elementwise", *_RESIZING, *_REDUCTIONS)
 def computes_no_more(lhs: Value, v: View) -> Condition | None:
     """To compute what a slice leaves out can pay only where it saves a second slice."""
     views = [each for each in lhs.arguments if isinstance(each, Value) and each.kind is ops.View]
-    return ~v.selects(_viewed(lhs).shape) if len(views) == 1 else None
+    return ~v.selects(viewed(lhs).shape) if len(views) == 1 else None
 
 
 @only(
@@ -137,7 +137,7 @@ def computes_no_more(lhs: Value, v: View) -> Condition | None:
     "view_into_lanewise",
     "view_into_concat",
     *_RESIZING,
-    "view_across_reduce",
+    *_REDUCTIONS,
     "view_into_contraction",
 )
 @only(
@@ -148,27 +148,11 @@ def is_wanted(lhs: Value) -> Condition | None:
     return is_used(lhs) if lhs.kind is ops.View else None
 
 
-schedule.count_as_used("view_selects_first", _operand)
-schedule.count_as_used("view_repeats_last", _operand)
-schedule.count_as_used("view_splits_lanes", _operand)
-schedule.count_as_used("merge_joins_lanes", lambda rhs: _operand(_operand(rhs)))
-schedule.count_as_used("store_joins_lanes", lambda rhs: _operand(_operand(rhs, 1)))
-
-
-@computed(Condition)
-def _moves_axes(view: IndexMap, source: Shape) -> bool:
-    """A transpose of a reduction's result may move only axes of extent 1, and so be a reshape."""
-    return not view.is_reshape(source) or sorted(view.shape) == sorted(source)
-
-
-@only(*_REDUCTIONS)
-def follows_a_move(lhs: Value, v: View) -> Condition:
-    return _moves_axes(v, _viewed(lhs).shape) if lhs.kind is not ops.View else is_used(lhs)
-
-
-@only(*_REDUCTIONS)
-def stays_beside_a_move(x: Value, wide: View) -> Condition:
-    return wide.reorders
+schedule.count_as_used("view_selects_first", operand)
+schedule.count_as_used("view_repeats_last", operand)
+schedule.count_as_used("view_splits_lanes", operand)
+schedule.count_as_used("merge_joins_lanes", lambda rhs: operand(operand(rhs)))
+schedule.count_as_used("store_joins_lanes", lambda rhs: operand(operand(rhs, 1)))
 
 
 @only("view_is_one_op", unless=["tpu"])
@@ -179,41 +163,27 @@ def transposes_something(v: View, rhs: Value) -> Condition | None:
 
 @only("view_splits_lanes")
 def puts_heads_first(x: Value, v: View, lhs: Value, rhs: Value) -> Condition:
-    return v.reorders & ~_map_of(_operand(rhs)).reorders & (v.shape[-3] <= 32) & is_source(x) & is_used(lhs)
+    return v.reorders & ~map_of(operand(rhs)).reorders & (v.shape[-3] <= 32) & is_source(x) & is_used(lhs)
+
+
+@only(*_REDUCTIONS)
+def is_computed_so_anyway(x: Value, wide: View) -> Condition:
+    return wide.reorders & is_source(view(x, wide))
+
+
+@only("view_across_reduce")
+def follows_a_move(lhs: Value, v: View) -> Condition:
+    return ~v.is_reshape(viewed(lhs).shape) & is_source(viewed(lhs))
 
 
 @only("view_into_elementwise", "view_into_lanewise", unless=["tpu"])
 def reshape_meets_a_view(lhs: Value, v: View) -> Condition:
-    result = _operand(lhs)
+    result = operand(lhs)
     operands = [is_view(each) for each in result.arguments if type(each) is Value]  # a list plays no part
-    return functools.reduce(Condition.__or__, operands, _moves_axes(v, result.shape))
+    return functools.reduce(Condition.__or__, operands, ~v.is_reshape(result.shape))
 
 
-@only("view_into_contraction")
-def changes_the_product(lhs: Value, v: View) -> Condition:
-    """The operands go first, from left to right, so that there is no node for each mixture."""
-    if lhs.kind is ops.View:
-        product = _operand(lhs)
-        return ~v.is_reshape(product.shape) & is_source(_operand(product)) & is_source(_operand(product, 1))
-    first, second = _operand(lhs), _operand(lhs, 1)
-    if first.kind is ops.View:
-        return v.repeats | v.reorders | ~is_source(first)
-    return is_source(first) & (v.repeats | v.reorders | ~is_source(second))
-
-
-@only("contraction_is_product", "contraction_is_product_as_stored")
-def has_taken_in_its_views(a: Value, b: Value) -> Condition:
-    return is_source(a) & is_source(b)
-
-
-@computed(Condition)
-def _is_in_order(rows: IndexMap, columns: IndexMap) -> bool:
-    product = contractions.as_batched_product(rows, columns, False)
-    return product is not None and not product.result.reorders
-
-
-@only("contraction_is_product")
-def gives_the_result_in_order(a: Value, left: View, right: View, rhs: Value) -> Condition:
-    """Otherwise each product would send a transpose through the whole program."""
-    is_swapped = _operand(_operand(_operand(rhs))).key != a.key
-    return ~_is_in_order(left, right) & _is_in_order(right, left) if is_swapped else _is_in_order(left, right)
+@only("view_into_elementwise", "view_out_of_elementwise", dialects=["stablehlo"])
+def is_no_reshape(lhs: Value, v: View) -> Condition:
+    """XLA takes no time for a reshape, and JAX writes one before most broadcasts."""
+    return ~v.is_reshape(viewed(lhs).shape)

@@ -22,4 +22,5 @@ from eqsat.ir.ops.tensor_shapes import *  # noqa: F403
 from eqsat.ir.ops.tpu import *  # noqa: F403
 from eqsat.ir.ops.triton import *  # noqa: F403
 from eqsat.ir.ops.views import Contraction as Contraction
+from eqsat.ir.ops.views import ContractionInto as ContractionInto
 from eqsat.ir.ops.views import View as View

@@ -9,13 +9,14 @@ from eqsat.ir.errors import require
 from eqsat.ir.kind import Form, Kind, Layout, Rearrangement
 from eqsat.ir.lanes import Lanes, box, moved, replaced
 from eqsat.ir.ops.compute import Ternary
-from eqsat.ir.ops.products import Dot
+from eqsat.ir.ops.products import Dot, Product, check_elements
 from eqsat.ir.ops.sources import Iota
 from eqsat.ir.ops.structure import Control, While
 from eqsat.ir.scalars import apply
 from eqsat.ir.sites import Site, Want, among, box_within, larger, some_axis, some_ones, source_for
 from eqsat.ir.types import MAX_RANK, Shape, Type
-from eqsat.ir.views.maps import IndexMap, stretched_to
+from eqsat.ir.views.contractions import Indices
+from eqsat.ir.views.maps import IndexMap, reversed_along, stretched_to, strided
 
 DEFAULT_SETTINGS = "DEFAULT"  # of a product: the precision of both operands, then any algorithm as StableHLO spells it
 
@@ -30,8 +31,7 @@ def _check_axes(axes: Shape, rank: int) -> None:
 
 
 def check_factors(lhs: Type, rhs: Type, element: str) -> None:
-    families = {family(static_tensor(lhs).element), family(static_tensor(rhs).element), family(element)}
-    require(families in ({"float"}, {"integer"}), "elements are all floats or all integers")
+    check_elements(static_tensor(lhs), static_tensor(rhs), element)
     require("i1" not in (lhs.element, rhs.element, element), "elements are numbers")
 
 
@@ -74,7 +74,7 @@ class BroadcastInDim(Layout):
         source_for(site, result, some_ones(site.choices, tuple(shape[axis] for axis in axes), 0.3))
 
 
-class StridedSlice(Rearrangement):
+class StridedSlice(Layout):
     """Along each axis, sizes[i] elements that lie steps[i] apart."""
 
     starts: Shape
@@ -89,6 +89,9 @@ class StridedSlice(Rearrangement):
             require(inside, "the slice is out of bounds")
         return (source.with_shape(self.sizes),)
 
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return strided(source, self.starts, self.sizes, self.steps)
+
     def move(self, form: Form, *arrays: Array) -> Array:
         return arrays[0][tuple(map(slice, self.starts, arrays[0].shape, self.steps))][_corner(self.sizes)]
 
@@ -102,12 +105,15 @@ class StridedSlice(Rearrangement):
         site.attribute("sizes", tuple([(n - 1) // max(step, 1) + 1 for n, step in zip(spans, steps, strict=True)]))
 
 
-class ReverseAxes(Rearrangement):
+class ReverseAxes(Layout):
     axes: Shape
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         _check_axes(self.axes, static_tensor(operands[0]).rank)
         return operands
+
+    def as_view(self, source: Shape, result: Shape) -> IndexMap | None:
+        return reversed_along(source, self.axes)
 
     def move(self, form: Form, *arrays: Array) -> Array:
         return np.flip(arrays[0], self.axes)
@@ -279,7 +285,7 @@ class TernaryOfScalars(Kind):
         site.attribute("element", whole.element)
 
 
-class DotGeneral(Kind):
+class DotGeneral(Product):
     """Sums products over the contracting axes. The result has the batch axes, then the rest of each operand's."""
 
     lhs_batch: Shape
@@ -303,6 +309,12 @@ class DotGeneral(Kind):
         shape = (*paired[0][: len(self.lhs_batch)], *free)
         require(len(shape) <= MAX_RANK, "the result has too many axes")
         return (Type("tensor", self.element, shape),)
+
+    def indices(self, lhs_rank: int, rhs_rank: int) -> Indices:
+        paired = dict(zip(self.rhs_batch + self.rhs_contracting, self.lhs_batch + self.lhs_contracting, strict=True))
+        lhs, rhs = tuple(range(lhs_rank)), tuple([paired.get(axis, lhs_rank + axis) for axis in range(rhs_rank)])
+        free = tuple([index for index in lhs + rhs if index not in paired.values()])
+        return Indices(lhs, rhs, self.lhs_batch + free, self.lhs_contracting)
 
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
         lhs = _as_matrices(operands[0], self.lhs_batch, self.lhs_contracting)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eqsat.ir.elements import family
+from eqsat.ir.elements import Array, family
 from eqsat.ir.errors import require
 from eqsat.ir.kind import Form, Kind
 from eqsat.ir.lanes import Lanes, moved
@@ -11,9 +11,17 @@ from eqsat.ir.sites import (
     Site,
 )
 from eqsat.ir.types import Shape, Type
+from eqsat.ir.views.contractions import Indices
 
 
-class Dot(Kind):
+class Product(Kind, abstract=True):
+    """It sums products of its first two operands' elements, and so meets every rule about contractions."""
+
+    def indices(self, lhs_rank: int, rhs_rank: int) -> Indices:
+        raise NotImplementedError
+
+
+class Dot(Product):
     """A matrix product over the last two axes; the others are batches."""
 
     element: str
@@ -23,6 +31,9 @@ class Dot(Kind):
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         return (_product(operands[0], operands[1], self.element),)
 
+    def indices(self, lhs_rank: int, rhs_rank: int) -> Indices:
+        return Indices.of_matrices(lhs_rank)
+
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
         return [_multiplied(form, operands, (0, 0))]
 
@@ -31,7 +42,7 @@ class Dot(Kind):
         _propose_product(site, is_dot=True)
 
 
-class Matmul(Kind):
+class Matmul(Product):
     """Dot, added to an accumulator. An operand flagged 1 comes with its last two axes swapped."""
 
     lhs_transposed: int
@@ -46,12 +57,76 @@ class Matmul(Kind):
         require(_product(lhs, rhs, accumulator.element) == accumulator, "the accumulator has the result's type")
         return (accumulator,)
 
+    def indices(self, lhs_rank: int, rhs_rank: int) -> Indices:
+        return Indices.of_matrices(lhs_rank, self.lhs_transposed, self.rhs_transposed)
+
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
         return [_multiplied(form, operands, (self.lhs_transposed, self.rhs_transposed))]
 
     @classmethod
     def propose(cls, site: Site) -> None:
         _propose_product(site, is_dot=False)
+
+
+class Contract(Product):
+    """A product as einsum says it, added to an accumulator. Each axis has a number, and the result lacks the summed."""
+
+    lhs_indices: Shape
+    rhs_indices: Shape
+    result_indices: Shape
+
+    arity = 3
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        listed, extents = (self.lhs_indices, self.rhs_indices, self.result_indices), dict[int, int]()
+        for operand, own in zip(operands, listed, strict=True):
+            require(
+                operand.container == "vector" and operand.rank == len(own) == len(set(own)), "each axis has a number"
+            )
+            pairs = zip(own, operand.shape, strict=True)
+            require(all(extents.setdefault(index, extent) == extent for index, extent in pairs), "extents differ")
+        require(all(sum(index in own for own in listed) > 1 for index in extents), "an axis is of one value alone")
+        check_elements(*operands[:2], operands[2].element)
+        return (operands[2],)
+
+    def indices(self, lhs_rank: int, rhs_rank: int) -> Indices:
+        summed = tuple(sorted(set(self.lhs_indices) - set(self.result_indices)))
+        return Indices(self.lhs_indices, self.rhs_indices, self.result_indices, summed)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        *_, result, summed = self.indices(0, 0)
+
+        def spread(x: Array, own: Shape) -> Array:
+            order = [own.index(index) for index in result + summed if index in own]
+            full = np.expand_dims(x.transpose(order), [at for at, index in enumerate(result) if index not in own])
+            return np.broadcast_to(full, form.result.shape + full.shape[len(result) :]).reshape(*form.result.shape, -1)
+
+        lhs = moved(lambda x: spread(x, self.lhs_indices), operands[0])
+        return [summed_products(form, lhs, moved(lambda x: spread(x, self.rhs_indices), operands[1]), *operands[2:])]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        choices, result = site.choices, site.result(("vector",), least_rank=1)
+        element = site.want.element or choices.pick(("f32", "i32"))
+        extents = (*result.shape, *(choices.between(1, 3) for _ in range(choices.between(1, 2))))
+        sides = [choices.pick(((0,), (1,), (0, 1))) if at < result.rank else (0, 1) for at in range(len(extents))]
+        for slot, name in enumerate(("lhs_indices", "rhs_indices")):
+            own = site.attribute(name, choices.shuffled([at for at, each in enumerate(sides) if slot in each]))
+            site.operand(slot, Type("vector", element, tuple([extents[at] for at in own])))
+        site.attribute("result_indices", tuple(range(result.rank)))
+        site.operand(2, Type("vector", element, result.shape))
+
+
+def summed_products(form: Form, lhs: Lanes, rhs: Lanes, *accumulator: Lanes) -> Lanes:
+    """Along the last axis of two values of one shape."""
+    matrices = [moved(lambda x: x[..., None, :], lhs), moved(lambda x: x[..., None], rhs)]
+    matrices += [moved(lambda x: x[..., None, None], each) for each in accumulator]
+    return moved(lambda x: x[..., 0, 0], _multiplied(form, matrices, (0, 0)))
+
+
+def check_elements(lhs: Type, rhs: Type, element: str) -> None:
+    families = {family(lhs.element), family(rhs.element), family(element)}
+    require(families in ({"float"}, {"integer"}), "elements are all floats or all integers")
 
 
 def _swapped(matrix: Type, flag: int) -> Type:
@@ -61,8 +136,7 @@ def _swapped(matrix: Type, flag: int) -> Type:
 def _product(lhs: Type, rhs: Type, element: str) -> Type:
     require(lhs.is_shaped and lhs.container == rhs.container and lhs.rank == rhs.rank >= 2, "operands are matrices")
     require(lhs.shape[:-2] == rhs.shape[:-2] and lhs.shape[-1] == rhs.shape[-2], "the matrices do not fit together")
-    families = {family(lhs.element), family(rhs.element), family(element)}
-    require(families in ({"float"}, {"integer"}), "elements are all floats or all integers")
+    check_elements(lhs, rhs, element)
     return Type(lhs.container, element, (*lhs.shape[:-1], rhs.shape[-1]))
 
 

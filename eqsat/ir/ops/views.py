@@ -12,11 +12,11 @@ from eqsat.ir.extents import volume
 from eqsat.ir.kind import Form, Kind, Rearrangement
 from eqsat.ir.lanes import Lanes, moved
 from eqsat.ir.ops.layout import shaped
-from eqsat.ir.ops.products import Dot
+from eqsat.ir.ops.products import check_elements, summed_products
 from eqsat.ir.sites import Site, source_for
 from eqsat.ir.types import MAX_RANK, Shape, Type
 from eqsat.ir.views import drawing
-from eqsat.ir.views.contractions import of_dot
+from eqsat.ir.views.contractions import Indices, of_product
 from eqsat.ir.views.maps import IndexMap, size_of
 from eqsat.ir.views.numbers import surely_at_most, value_of
 
@@ -60,39 +60,53 @@ class Contraction(Kind):
     arity = 2
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
-        lhs, rhs = map(shaped, operands)
+        lhs, rhs = map(shaped, operands[:2])
         _check_within(self.lhs_map, lhs)
         _check_within(self.rhs_map, rhs)
         shape = self.lhs_map.shape
         require(bool(shape) and shape == self.rhs_map.shape and lhs.container == rhs.container, "the views differ")
-        families = {family(lhs.element), family(rhs.element), family(self.element)}
-        require(families in ({"float"}, {"integer"}), "elements are all floats or all integers")
-        return (Type(lhs.container, self.element, shape[:-1]),)
+        check_elements(lhs, rhs, self.element)
+        result = Type(lhs.container, self.element, shape[:-1])
+        require(operands[2:] in ((), (result,)), "the accumulator has the result's type")
+        return (result,)
 
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
         unknowns = _unknown_extents(form, tuple([each.data for each in operands]))
         if value_of(math.prod(self.lhs_map.extents), unknowns) > _MAX_PRODUCTS:
             raise CannotRun("the contraction is too large to run")
-        rows = moved(lambda x: _taken(x, self.lhs_map, unknowns)[..., None, :], operands[0])
-        columns = moved(lambda x: _taken(x, self.rhs_map, unknowns)[..., None], operands[1])
-        return [moved(lambda x: x[..., 0, 0], *Dot(self.element).run(form, [rows, columns]))]
+        lhs = moved(lambda x: _taken(x, self.lhs_map, unknowns), operands[0])
+        return [
+            summed_products(form, lhs, moved(lambda x: _taken(x, self.rhs_map, unknowns), operands[1]), *operands[2:])
+        ]
 
     @classmethod
     def propose(cls, site: Site) -> None:
-        choices, result = site.choices, site.result(("tensor",))
+        choices, result = site.choices, site.result(("vector",) if cls.arity == 3 else ("tensor",))
         element = site.want.element or choices.pick(("f32", "i32", "bf16"))
         narrow = choices.pick((element, "bf16" if family(element) == "float" else "i8"))
         require(0 not in result.shape, "a view has elements")
         batch, rows, columns, depth = *(choices.between(1, 4) for _ in range(3)), choices.between(1, 4)
         shapes = (batch, rows, depth), (batch, depth, columns)
         spread = drawing.view_of(choices, (batch, rows, columns))
-        for slot, (name, plain, shape) in enumerate(zip(("lhs_map", "rhs_map"), of_dot(*shapes), shapes, strict=True)):
+        for slot, (name, plain, shape) in enumerate(
+            zip(("lhs_map", "rhs_map"), of_product(*shapes, Indices.of_matrices(3)), shapes, strict=True)
+        ):
             view, source = drawing.view_with_shape(choices, shape)
             got = site.operand(slot, Type(result.container, narrow, source))
-            outer = spread.with_inner_axis(depth).after(plain) or plain
+            outer = spread.with_inner_axis(depth).after(plain)
+            require(outer is not None, "the digits do not divide")
+            assert outer
             site.attribute(name, (got.shape == source and outer.after(view)) or outer)
         site.attribute("element", element)
         site.attribute("settings", "default")
+        if cls.arity == 3:
+            site.operand(2, Type(result.container, element, spread.shape))
+
+
+class ContractionInto(Contraction):
+    """The same, added to an accumulator."""
+
+    arity = 3
 
 
 def _check_within(view: IndexMap, source: Type) -> None:

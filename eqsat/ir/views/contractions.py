@@ -1,7 +1,7 @@
 """A matrix product as two views of one shape, and those as a matrix product again."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from eqsat.ir.types import Shape
@@ -9,14 +9,32 @@ from eqsat.ir.views.maps import Axis, IndexMap, strides_of
 from eqsat.ir.views.numbers import Number, exactly, numbers_of
 
 
-def of_dot(lhs: Shape, rhs: Shape) -> tuple[IndexMap, IndexMap]:
-    """The operands of a product over the last two axes, each in the shape [..., rows, columns, depth]."""
-    (*batch, rows, depth), (*other_batch, other_depth, columns) = IndexMap.whole(lhs).axes, IndexMap.whole(rhs).axes
-    row_count, column_count = numbers_of((lhs[-2], rhs[-1]))
-    return (
-        IndexMap.of([*batch, rows, [(column_count, 0)], depth]),
-        IndexMap.of([*other_batch, [(row_count, 0)], columns, other_depth]),
-    )
+class Indices(NamedTuple):
+    """A product as einsum says it: a number for each axis of the operands and the result, and the summed in order."""
+
+    lhs: Shape
+    rhs: Shape
+    result: Shape
+    summed: Shape
+
+    @staticmethod
+    def of_matrices(rank: int, lhs_transposed: int = 0, rhs_transposed: int = 0) -> "Indices":
+        *batch, row, column, depth = range(rank + 1)
+        lhs = (depth, row) if lhs_transposed else (row, depth)
+        rhs = (column, depth) if rhs_transposed else (depth, column)
+        return Indices((*batch, *lhs), (*batch, *rhs), (*batch, row, column), (depth,))
+
+
+def of_product(lhs: Shape, rhs: Shape, indices: Indices) -> tuple[IndexMap, IndexMap]:
+    """Each operand in the result's shape, with one more axis for all that is summed."""
+    extents = dict(zip(indices.lhs + indices.rhs, numbers_of(lhs + rhs), strict=True))
+
+    def spread(shape: Shape, own: Shape) -> IndexMap:
+        axes = {index: ((extent, 0),) for index, extent in extents.items()}
+        axes |= zip(own, IndexMap.whole(shape).axes, strict=True)
+        return IndexMap.of([*map(axes.__getitem__, indices.result), [d for each in indices.summed for d in axes[each]]])
+
+    return spread(lhs, indices.lhs), spread(rhs, indices.rhs)
 
 
 class Loop(NamedTuple):
@@ -42,10 +60,10 @@ def _shared_digits(one: Axis, other: Axis) -> list[tuple[Number, Number, Number]
     return shared[::-1]
 
 
-def loops_of(lhs: IndexMap, rhs: IndexMap) -> list[list[Loop]] | None:
-    """For each axis of the result."""
+def _loops_of(lhs: IndexMap, rhs: IndexMap) -> list[list[Loop]] | None:
+    """For each axis of the result, and lastly for the sum."""
     axes, count = [], 0
-    for shared in map(_shared_digits, lhs.axes[:-1], rhs.axes[:-1]):
+    for shared in map(_shared_digits, lhs.axes, rhs.axes):
         if shared is None:
             return None
         axes.append([Loop(*digit, count + at) for at, digit in enumerate(shared)])
@@ -53,7 +71,7 @@ def loops_of(lhs: IndexMap, rhs: IndexMap) -> list[list[Loop]] | None:
     return axes
 
 
-def of_result(axes: list[list[Loop]], order: Iterable[Loop]) -> IndexMap:
+def _of_result(axes: list[list[Loop]], order: Iterable[Loop]) -> IndexMap:
     """The contraction as a view of a product that has these loops, in this order. The others repeat."""
     loops = list(order)
     strides = dict(zip(loops, strides_of([loop.extent for loop in loops]), strict=True))
@@ -66,33 +84,60 @@ class Product(NamedTuple):
     lhs: IndexMap
     rhs: IndexMap
     result: IndexMap
+    indices: Indices
+
+    @property
+    def shape(self) -> Shape:
+        """Of the product itself."""
+        extents = dict(zip(self.indices.lhs + self.indices.rhs, self.lhs.shape + self.rhs.shape, strict=True))
+        return tuple([extents[index] for index in self.indices.result])
 
 
-def grouped(axes: list[list[Loop]], as_stored: bool) -> tuple[list[Loop], list[Loop], list[Loop]]:
+def _grouped(axes: list[list[Loop]], as_stored: bool) -> tuple[list[Loop], list[Loop], list[Loop]]:
     """The batches, the rows and the columns: in the result's order, or in that of the operands' elements."""
-
-    def group(on_lhs: bool, on_rhs: bool, stride: Callable[[Loop], Number]) -> list[Loop]:
-        own = [loop for axis in axes for loop in axis if (bool(loop.lhs), bool(loop.rhs)) == (on_lhs, on_rhs)]
-        return sorted(own, key=lambda loop: abs(stride(loop)), reverse=True) if as_stored else own
-
+    loops = [loop for axis in axes for loop in axis]
+    if as_stored:
+        loops.sort(key=lambda loop: abs(loop.lhs or loop.rhs), reverse=True)
+    batches = [loop for loop in loops if loop.lhs and loop.rhs]
     return (
-        group(True, True, lambda loop: loop.lhs),
-        group(True, False, lambda loop: loop.lhs),
-        group(False, True, lambda loop: loop.rhs),
+        batches,
+        [each for each in loops if each.lhs and not each.rhs],
+        [each for each in loops if each.rhs and not each.lhs],
     )
 
 
 @functools.lru_cache(maxsize=2**12)
-def as_batched_product(lhs: IndexMap, rhs: IndexMap, as_stored: bool) -> Product | None:
-    """Of [batches, rows, depth] and [batches, depth, columns]."""
-    axes = loops_of(lhs, rhs)
-    if axes is None:
+def as_matrices(lhs: IndexMap, rhs: IndexMap, as_stored: bool, least_rank: int = 3) -> Product | None:
+    """Of [batches, rows, depth] and [batches, depth, columns]. With a least rank of 2, one batch has no axis."""
+    loops = _loops_of(lhs, rhs)
+    if loops is None:
         return None
-    batches, rows, columns = grouped(axes, as_stored)
-    left = [[(loop.extent, loop.lhs) for loop in loops] for loops in (batches, rows)]
-    right = [[(loop.extent, loop.rhs) for loop in loops] for loops in (batches, columns)]
+    batches, rows, columns = _grouped(loops[:-1], as_stored)
+    left = [[(loop.extent, loop.lhs) for loop in each] for each in (batches, rows, loops[-1])]
+    right = [[(loop.extent, loop.rhs) for loop in each] for each in (batches, loops[-1], columns)]
+    rank = 3 if batches else least_rank
+    result = _of_result(loops[:-1], batches + rows + columns)
     return Product(
-        IndexMap.of([*left, lhs.axes[-1]], lhs.offset),
-        IndexMap.of([right[0], rhs.axes[-1], right[1]], rhs.offset),
-        of_result(axes, batches + rows + columns),
+        IndexMap.of(left[-rank:], lhs.offset), IndexMap.of(right[-rank:], rhs.offset), result, Indices.of_matrices(rank)
+    )
+
+
+@functools.lru_cache(maxsize=2**12)
+def as_stored(lhs: IndexMap, rhs: IndexMap, keeps_result: bool = False) -> Product | None:
+    """With an axis for each loop, in each operand's own order, so that neither is transposed.
+
+    The product has the batches, the rows and then the columns, unless it keeps the result's order.
+    """
+    loops = _loops_of(lhs, rhs)
+    if loops is None:
+        return None
+    result, summed = [loop for group in _grouped(loops[:-1], True) for loop in group], loops[-1]
+    result = sorted(result, key=lambda loop: loop.place) if keeps_result else result
+    left = sorted([each for each in result if each.lhs] + summed, key=lambda loop: abs(loop.lhs), reverse=True)
+    right = sorted([each for each in result if each.rhs] + summed, key=lambda loop: abs(loop.rhs), reverse=True)
+    return Product(
+        IndexMap.of(([(loop.extent, loop.lhs)] for loop in left), lhs.offset),
+        IndexMap.of(([(loop.extent, loop.rhs)] for loop in right), rhs.offset),
+        _of_result(loops[:-1], result),
+        Indices(*(tuple([loop.place for loop in each]) for each in (left, right, result, summed))),
     )

@@ -7,7 +7,7 @@ from eqsat.ir import ops
 from eqsat.ir.errors import IllTyped
 from eqsat.ir.kind import Kind, Layout
 from eqsat.ir.types import Shape, Type
-from eqsat.ir.views.maps import IndexMap, Located
+from eqsat.ir.views.maps import IndexMap, Located, Step
 from eqsat.ir.views.numbers import numbers_of, shape_of
 
 
@@ -46,6 +46,13 @@ def _guesses(view: IndexMap, source: Shape) -> Iterator[Kind]:
         yield ops.ShapeCast(shape)
     if view.repeats:
         yield ops.Broadcast(shape)
+        places = {axis: at for at, axis in enumerate(view.regular.axes)}
+        spare = iter(
+            [at for at, axis in enumerate(view.regular.axes) if not any(stride for _, stride in axis)] + [-1] * rank
+        )
+        yield ops.BroadcastInDim(
+            shape, tuple([places.get(axis, -1) if axis else next(spare) for axis in IndexMap.whole(source).axes])
+        )
         if len(shape) == rank and any(old not in (1, new) for old, new in zip(source, shape, strict=True)):
             yield ops.Tile(tuple([new // old for old, new in zip(source, shape, strict=True)]))
         return
@@ -62,12 +69,16 @@ def _guesses(view: IndexMap, source: Shape) -> Iterator[Kind]:
             ):
                 yield ops.Slice(located.corner, shape_of(sizes))
                 yield ops.SliceAway(located.corner, shape_of(sizes), shape)
+            steps = [located.steps(axis) or [Step(1, axis, 1)] for axis in range(rank)]
+            if min(source) > 0 and any(each[0].step > 1 for each in steps):
+                yield ops.StridedSlice(located.corner, *(tuple([each[0][at] for each in steps]) for at in (0, 2)))
             if min(source) > 0 and len(shape) < rank:
                 yield ops.Extract(located.corner[: rank - len(shape)])
         return
     if order := axis_order(located, rank):
         yield ops.Transpose(order)
-    yield from (ops.Reverse(step.axis) for axis in located.axes for step in axis if step.step < 0)
+    if backward := sorted({step.axis for axis in located.axes for step in axis if step.step < 0}):
+        yield ops.ReverseAxes(tuple(backward)) if backward[1:] else ops.Reverse(backward[0])
     if view.reorders:
         yield from [ops.JoinLanes(), *map(ops.SplitLanes, shape[-3:-2])]
 
@@ -77,7 +88,10 @@ def single_ops(view: IndexMap, source: Shape) -> dict[str, Kind]:
     """By name, the ops that are this view by themselves. There is none for a view that does nothing."""
     if view.is_identity(source):
         return {}
-    return {kind.name: kind for kind in _guesses(view, source) if map_of(kind, source) == view}
+    found = {kind.name: kind for kind in _guesses(view, source) if map_of(kind, source) == view}
+    if ops.Broadcast.name in found:  # which StableHLO spells in the same way
+        found.pop(ops.BroadcastInDim.name, None)
+    return found
 
 
 def has_smaller_box(view: IndexMap, source: Shape) -> bool:

@@ -112,7 +112,9 @@ class _Advice:
             yield note(f"\nThe search stopped at its {self.outcome.stop_reason.replace('-', ' ')}.")
 
     def _where(self, place: Place) -> str:
-        return f"{PurePath(place.file or self.filename).name}:{place.line}" if place.line else "unknown"
+        path = PurePath(place.file or self.filename)
+        name = "cell" if path.parent.name.startswith("ipykernel_") else path.name  # a notebook's has only a hash
+        return f"{name}:{place.line}" if place.line else "unknown"
 
     def _source(self, place: Place) -> str:
         if place.file:
@@ -129,7 +131,7 @@ class _Advice:
         yield _heading(f"Where the cost goes, as written: it is bound by the {ranked[0][1]}")
         yield Line("  Bundles that each unit needs: " + ", ".join(f"{u} {n:,.0f}" for n, u in ranked if round(n)))
         lines = sorted(self.loads.items(), key=lambda line: -sum(line[1]))[:_ROWS]
-        rows = [
+        rows: list[list[str | Cell]] = [
             [self._where(place), self._source(place), _UNITS[UNITS[loads.index(max(loads))]], self._share(sum(loads))]
             for place, loads in lines
             if sum(loads) >= _NOTABLE / 2 * self.work
@@ -167,7 +169,7 @@ class _Advice:
         moves = sorted(self.moves.items(), key=lambda move: -move[1])[:_ROWS]
         if moves := [move for move in moves if move[1] >= _NOTABLE * self.work]:
             yield _heading("Relayouts and spills: work that computes nothing")
-            listed = [
+            listed: list[list[str | Cell]] = [
                 [self._where(place), self._source(place), what, self._share(work)] for (place, what), work in moves
             ]
             yield Table(["line", "source", "what it does", "of all work"], listed, left=3)

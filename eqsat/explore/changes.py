@@ -45,7 +45,7 @@ def changes(old: Block, new: Block, names: dict[Value, str]) -> Iterator[Change]
                 pairs.append((was, now))
     for was, now in pairs:
         maker, other = before.makers.get(was), after.makers.get(now)
-        if maker and not _is_a_repeat(maker, other):
+        if maker and not _is_a_repeat(maker, other) and not _only_keeps_axes(maker, other, before):
             writer = _Writer(before, after, names)
             yield writer.change(maker.location, writer.value(before, was, True), writer.value(after, now))
     gone = [op for op in before.ops if isinstance(op.kind, ops.Write) and op.location not in after.originals]
@@ -63,6 +63,14 @@ def _is_a_repeat(op: Op, other: Op | None) -> bool:
     """The compiler shares repeated arithmetic by itself."""
     is_same = other is not None and other.origin is not None and other.kind == op.kind and op.kind.memory == "none"
     return is_same or all(value.type.container == "scalar" for value in op.results)
+
+
+def _only_keeps_axes(op: Op, other: Op | None, side: _Side) -> bool:
+    """Pallas itself lowers `keepdims=True` as a reduction and a reshape."""
+    if not (isinstance(op.kind, ops.ShapeCast) and other and isinstance(other.kind, ops.ReduceFrom)):
+        return False
+    inner = side.makers.get(op.operands[0])
+    return inner is not None and isinstance(inner.kind, ops.Reduction) and inner.operands[0] == other.operands[0]
 
 
 class _Writer:
@@ -119,4 +127,6 @@ class _Writer:
             return self.names[value]
         count, maker = len(self.given), side.makers.get(value)
         name = string.ascii_lowercase[count % 26] + str(count // 26 or "")
-        return self.given.setdefault(side.identity(value), (name, typed(value.type), maker and maker.location))[0]
+        return self.given.setdefault(
+            side.identity(value), (name, typed(value.type), maker.location if maker else None)
+        )[0]

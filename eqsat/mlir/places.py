@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from eqsat.ir import Program
 from eqsat.mlir import builds
 
-_FILE = re.compile(r'"((?:[^"\\]|\\.)*)":(\d+):\d+')
+_FRAME = re.compile(r'(?:"([^"]*)"\()?"((?:[^"\\]|\\.)*)":(\d+):\d+')
 _ESCAPE = re.compile(rb"\\(\\|[0-9A-F]{2})")
 _NAME = re.compile(r'loc\("([\w.\[\]]+)"')
 _JAX_ITSELF = "jax/_src/"
@@ -29,7 +29,12 @@ class Places:
             return Place(None, 0)
         location = self._operations[number].location
         if location not in self._known:
-            frames = [(_unescaped(file), int(line)) for file, line in _FILE.findall(str(location))]
+            found = _FRAME.findall(str(location))
+            # An op that JAX copied from an equal one has that one's stack, down to the kernel, in front of its own.
+            start = max((at + 1 for at, frame in enumerate(found[:-1]) if frame[:2] == found[-1][:2]), default=0)
+            frames = [
+                (_unescaped(file), int(line)) for _, file, line in found[start if found[-1:] and found[-1][0] else 0 :]
+            ]
             file, line = next((frame for frame in frames if _JAX_ITSELF not in frame[0]), ("-", 0))
             self._known[location] = Place(None if file == "-" else file, line)
         return self._known[location]

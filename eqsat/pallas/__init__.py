@@ -199,7 +199,7 @@ class Optimized:
                 parts.append(advice(self._hook.settings.result(kernel, target), kernel.name))
             except EqsatError as error:
                 parts.append(View(Line(str(KernelReport(kernel.name, target.name, error=str(error))))))
-        return View(*parts or [Line("It calls no Pallas TPU kernel.")])
+        return View(*parts or [View(Line("It calls no Pallas TPU kernel."))])
 
     def check(self, *arguments: Any, **keywords: Any) -> "CheckReport":
         """Runs the optimized kernels on the CPU. The report is false if Pallas's interpreter gives other results."""

@@ -82,6 +82,13 @@ class _Interpreting(_Metadata):
     body_for: Callable[[Kernel], Body | None] | None
 
 
+class _Forgetful(dict[Any, Any]):
+    """JAX lowers equal equations once, and each copy then has the first one's line as its innermost frame."""
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        pass
+
+
 def _current(key: str) -> Any:
     return _metadata.value.val.get(key) if _metadata.value else None
 
@@ -135,6 +142,7 @@ def _lower_watched(context: Any, *operands: Any, **params: Any) -> Any:
         params = params | {"interpret": True, "jaxpr": _with_other_body(probe, context.avals_in, params)}
     elif probe:
         params = params | {"interpret": False}
+        context.module_context.pallas_lowering_cache = _Forgetful()
     elif isinstance(mark, Mark) and params["interpret"]:
         mark.bypassed(params["name"] or source.func_name)
     token = _REF_NAMES.set(source.arg_names or ())

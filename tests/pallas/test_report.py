@@ -101,3 +101,25 @@ def test_the_command(target, status, words, tmp_path):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == status
     assert words in done.stdout + done.stderr
+
+
+def test_equal_ops_each_have_their_own_line():
+    def looped(cache_ref, out_ref):
+        first = cache_ref[...][:, 1, :]
+
+        @pl.when(first[0, 0] > 0)
+        def _():
+            out_ref[...] = jnp.where(first > 0, 0, cache_ref[...][:, 1, :])
+
+        out_ref[...] += jnp.where(first > 0, 0, first)
+
+    def lines(text, kind):
+        program = eqsat.parse(text)
+        places = Places(program)
+        found = [op for op in program.body.walk() if type(op.kind).__name__ == kind and op.results[0].type.size > 1]
+        return [f"test_report.py:{places.of(op.location).line}" for op in found]
+
+    call = pl.pallas_call(looped, out_shape=jax.ShapeDtypeStruct((256, 128), jnp.float32))
+    [kernel] = kernels_of(call, [CACHE], "v5e")
+    assert lines(kernel.text, "Slice") == [line_of(looped, "first = "), line_of(looped, "] = jnp.where")]
+    assert lines(kernel.text, "Ternary") == [line_of(looped, "] = jnp.where"), line_of(looped, "+=")]

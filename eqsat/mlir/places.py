@@ -7,6 +7,7 @@ from eqsat.ir import Program
 from eqsat.mlir import builds
 
 _FRAME = re.compile(r'(?:"([^"]*)"\()?"((?:[^"\\]|\\.)*)":(\d+):\d+')
+_COPIED = re.compile(r'loc\("(\w+):"\("[^"]*\b\1/[^"]*\b\1"')  # its primitive is named twice
 _ESCAPE = re.compile(rb"\\(\\|[0-9A-F]{2})")
 _NAME = re.compile(r'loc\("([\w.\[\]]+)"')
 _JAX_ITSELF = "jax/_src/"
@@ -29,12 +30,7 @@ class Places:
             return Place(None, 0)
         location = self._operations[number].location
         if location not in self._known:
-            found = _FRAME.findall(str(location))
-            # An op that JAX copied from an equal one has that one's stack, down to the kernel, in front of its own.
-            start = max((at + 1 for at, frame in enumerate(found[:-1]) if frame[:2] == found[-1][:2]), default=0)
-            frames = [
-                (_unescaped(file), int(line)) for _, file, line in found[start if found[-1:] and found[-1][0] else 0 :]
-            ]
+            frames = _frames(str(location))
             file, line = next((frame for frame in frames if _JAX_ITSELF not in frame[0]), ("-", 0))
             self._known[location] = Place(None if file == "-" else file, line)
         return self._known[location]
@@ -42,6 +38,14 @@ class Places:
     def parameter_names(self, function: int) -> list[str | None]:
         arguments = self._operations[function].regions[0].blocks[0].arguments
         return [found[1] if (found := _NAME.match(str(each.location))) else None for each in arguments]
+
+
+def _frames(location: str) -> list[tuple[str, int]]:
+    """An op that JAX copied from an equal one has that one's stack, down to the kernel, in front of its own."""
+    found, start = _FRAME.findall(location), 0
+    if _COPIED.match(location):
+        start = max((at + 1 for at, frame in enumerate(found[:-1]) if frame[:2] == found[-1][:2]), default=0)
+    return [(_unescaped(file), int(line)) for _, file, line in found[start:]]
 
 
 def _unescaped(text: str) -> str:

@@ -164,9 +164,10 @@ def test_pallas_kernels_go_through_the_hook():
     def launch(x):
         return pallas.pallas_call(kernel, out_shape=x)(x)
 
+    from eqsat.pallas.jax_internals import as_if_on
+
     fast = eqsat.jax.optimize(launch, target="tpu-v5e")
-    device = jax.sharding.AbstractDevice("TPU v5e", 1, "tpu")
-    with jax.sharding.use_abstract_mesh(jax.sharding.AbstractMesh((), (), abstract_device=device)):
+    with as_if_on("v5e"):
         text = jax.jit(fast).trace(jnp.zeros((128, 256))).lower(lowering_platforms=("tpu",)).as_text()
     assert "tpu_custom_call" in text
     [report] = fast.kernel_reports

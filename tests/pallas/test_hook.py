@@ -15,6 +15,7 @@ import eqsat
 from eqsat.pallas import cache, jax_internals
 
 SHAPE = jax.ShapeDtypeStruct((256, 256), jnp.float32)
+TRANSPOSE = b"permutation"  # only the op has this, while a location may say "transpose" too
 
 
 def there_and_back(x_ref, out_ref):
@@ -47,9 +48,9 @@ def lowered(function, shape=SHAPE, kind="TPU v5e"):
 
 def test_caches_give_neither_a_stale_nor_a_stray_result():
     optimized = eqsat.pallas.optimize(kernel)
-    assert b"tpu.transpose" in lowered(kernel)
-    assert b"tpu.transpose" not in lowered(optimized)
-    assert b"tpu.transpose" in lowered(lambda x: kernel(x))
+    assert TRANSPOSE in lowered(kernel)
+    assert TRANSPOSE not in lowered(optimized)
+    assert TRANSPOSE in lowered(lambda x: kernel(x))
     [report] = optimized.reports
     assert (report.name, report.target) == ("forward", "tpu-v5e")
     assert report.result.cost_after < report.result.cost_before
@@ -57,16 +58,14 @@ def test_caches_give_neither_a_stale_nor_a_stray_result():
 
 def test_only_the_kernels_inside_are_touched():
     optimized = eqsat.pallas.optimize(kernel)
-    assert b"tpu.transpose" in lowered(lambda x: kernel(optimized(x)))
+    assert TRANSPOSE in lowered(lambda x: kernel(optimized(x)))
     assert len(optimized.reports) == 1
 
 
 def test_the_target_follows_the_chip_under_vmap():
     optimized = eqsat.pallas.optimize(kernel)
     for kind in ("TPU v4", "TPU7x"):
-        assert b"tpu.transpose" not in lowered(
-            jax.vmap(optimized), jax.ShapeDtypeStruct((2, 256, 256), jnp.float32), kind
-        )
+        assert TRANSPOSE not in lowered(jax.vmap(optimized), jax.ShapeDtypeStruct((2, 256, 256), jnp.float32), kind)
     assert [report.target for report in optimized.reports] == ["tpu-v4", "tpu-v7x"]
 
 
@@ -80,12 +79,12 @@ def test_a_failure_warns_and_keeps_the_original(monkeypatch):
     monkeypatch.setattr(eqsat.pallas, "saturate", lambda *_, **__: 1 / 0)
     optimized = eqsat.pallas.optimize(kernel)
     with pytest.warns(UserWarning, match="forward: kept as written: division by zero"):
-        assert b"tpu.transpose" in lowered(optimized)
+        assert TRANSPOSE in lowered(optimized)
 
 
 def test_an_unknown_chip_warns_and_keeps_the_original():
     with pytest.warns(UserWarning, match=r"no target for this device \(v3\)"):
-        assert b"tpu.transpose" in lowered(eqsat.pallas.optimize(kernel), kind="TPU v3")
+        assert TRANSPOSE in lowered(eqsat.pallas.optimize(kernel), kind="TPU v3")
 
 
 def for_tpu(optimized, *arguments):
@@ -99,7 +98,7 @@ def test_it_decorates_methods_and_keeps_static_arguments():
         def apply(self, x):
             return kernel(x)
 
-    assert b"tpu.transpose" not in lowered(Layer().apply)
+    assert TRANSPOSE not in lowered(Layer().apply)
     for_tpu(Layer().apply)
     assert [report.target for report in Layer.apply.reports] == ["tpu-v4"] * 2
     static = eqsat.pallas.optimize(jax.jit(lambda x, twice: kernel(x) * 2 if twice else x, static_argnums=1))
@@ -111,12 +110,12 @@ def test_it_decorates_methods_and_keeps_static_arguments():
 def test_defvjp_follows_the_decorator():
     function = eqsat.pallas.optimize(jax.custom_vjp(lambda x: x))
     function.defvjp(lambda x: (x, None), lambda _, g: (kernel(g),))
-    assert b"tpu.transpose" not in lowered(jax.grad(lambda x: function(x).sum()))
+    assert TRANSPOSE not in lowered(jax.grad(lambda x: function(x).sum()))
     assert len(function.reports) == 1
 
 
 def test_it_takes_rules():
-    assert b"tpu.transpose" in lowered(eqsat.pallas.optimize(kernel, rules=[]))
+    assert TRANSPOSE in lowered(eqsat.pallas.optimize(kernel, rules=[]))
 
 
 def test_wrapping_again_keeps_jaxs_caches():
@@ -144,7 +143,7 @@ def test_the_interpreter_is_said_to_bypass_it():
 
 def test_a_budget_of_ops_leaves_the_rest():
     optimized = eqsat.pallas.optimize(kernel, limits=eqsat.Limits(ops=3))
-    assert b"tpu.transpose" in lowered(optimized)
+    assert TRANSPOSE in lowered(optimized)
     assert optimized.reports[0].result.stop_reason == "node-limit"
 
 
@@ -208,6 +207,6 @@ def test_an_older_jax_gets_one_sentence(monkeypatch):
 @pytest.mark.libtpu
 def test_candidates_are_judged_by_the_compiler():
     optimized = eqsat.pallas.optimize(kernel, candidates=2)
-    assert b"tpu.transpose" not in lowered(optimized)
+    assert TRANSPOSE not in lowered(optimized)
     [report] = optimized.reports
     assert report.bundles_after < report.bundles_before

@@ -122,4 +122,5 @@ def test_equal_ops_each_have_their_own_line():
     call = pl.pallas_call(looped, out_shape=jax.ShapeDtypeStruct((256, 128), jnp.float32))
     [kernel] = kernels_of(call, [CACHE], "v5e")
     assert lines(kernel.text, "Slice") == [line_of(looped, "first = "), line_of(looped, "] = jnp.where")]
-    assert lines(kernel.text, "Ternary") == [line_of(looped, "] = jnp.where"), line_of(looped, "+=")]
+    if jax.__version_info__ >= (0, 12):  # an older one keeps the first caller's line in a jitted function's trace
+        assert lines(kernel.text, "Ternary") == [line_of(looped, "] = jnp.where"), line_of(looped, "+=")]

@@ -49,7 +49,7 @@ def _joined(may_alias: Aliases) -> dict[int, int]:
 
 def _is_referred_to(symbol: str, program: Program) -> bool:
     """The word is about calls from outside. The module's own may pass one buffer twice."""
-    if not re.fullmatch(r"[\w.$]+", symbol, re.ASCII):
+    if re.search(r'[^ -~]|["\\]', symbol):
         return True  # it has many spellings
     mention = rf'(\b(?:func|module|private|public|nested)\s+)?@"?{re.escape(symbol)}(?![\w.$])'
     uses = re.finditer(mention, program.source or "")

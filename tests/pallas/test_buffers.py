@@ -109,7 +109,7 @@ KERNELS = {
 
 @pytest.mark.parametrize("name", KERNELS)
 def test_an_optimized_kernel_agrees_with_pallas(name, tmp_path, monkeypatch):
-    if name == "a view" and jax.__version_info__ < (0, 11):
+    if name == "a view" and jax.__version_info__ < (0, 12):
         pytest.skip("this interpreter of Pallas cannot store through a view")
     monkeypatch.setenv("EQSAT_CACHE", str(tmp_path))
     function, types, group = KERNELS[name]

@@ -181,7 +181,7 @@ class _Advice:
         if best.cost_after < after * (1 - _NOTABLE):
             margin = max(map(self.target.margin_for, self.units))
             yield _heading(f"Found, but held back: {_gain(after, best.cost_after)}")
-            yield Line(f"  The model errs, so eqsat rewrites only for a gain of {margin:.0%} here. Measure these:")
+            yield Line(f"  The model errs, so here a trade between units must gain {margin:.0%}. Measure these:")
             yield from self._changes(self.program, best.program, self.outcome.program)
             yield from (note(f"  This assumes that {text}.") for text in _assumed(best))
         if egraphs.numerics != "fast":

@@ -107,6 +107,11 @@ def term(op: Op, operands: Sequence[str]) -> str:
             if axis != source.rank - 2:  # the rows that share a word are first brought together
                 return f"bitcast_along({listed}, {dtype(result.element)}, axis={axis})"
             return f"pltpu.bitcast({listed}, {dtype(result.element)})"
+        case ops.Pack(packed):
+            return f"pltpu.pack_elementwise([{listed}], packed_dtype={dtype(packed)})"
+        case ops.Unpack(packed, index):
+            dtypes = f"packed_dtype={dtype(packed)}, unpacked_dtype={dtype(result.element)}"
+            return f"pltpu.unpack_elementwise({listed}, index={index}, {dtypes})"
         case ops.SplitLanes(count):
             return f"jnp.stack(jnp.split({listed}, {count}, -1), -3)"
         case ops.JoinLanes():

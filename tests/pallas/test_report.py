@@ -24,11 +24,10 @@ def one_head(cache_ref, out_ref):
     out_ref[...] = head * 2
 
 
-def mostly_products(x_ref, out_ref):
-    x = x_ref[...]
-    y = jnp.abs(x.T).T
-    for _ in range(12):
-        y = y @ x
+def mostly_products(cache_ref, out_ref):
+    y = cache_ref[...][:, 1, :]
+    for _ in range(24):
+        y = y @ y[:128]
     out_ref[...] = y
 
 
@@ -69,10 +68,10 @@ def test_both_sides_of_a_rewrite_are_pallas_that_gives_the_same():
 
 
 def test_a_gain_below_the_margin_is_shown():
-    text = report(mostly_products, SQUARE, SQUARE.shape).text()
+    text = report(mostly_products, CACHE, (256, 128)).text()
     assert "kept as written" in text
     assert "bound by the matrix unit" in text
-    assert line_of(mostly_products, ".T") in text.partition("Found, but held back")[2]
+    assert line_of(mostly_products, ", 1, :") in text.partition("Found, but held back")[2]
 
 
 def test_fast_says_what_it_gains_and_assumes():

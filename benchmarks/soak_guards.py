@@ -1,8 +1,7 @@
-"""Drops each guard of each rule in turn, and counts how many of these mutants the tests catch.
+"""Drops each guard of each rule in turn, and each limit of the schedule, and counts the mutants that the tests catch.
 
-A mutant is caught if it is false, if it fires where it does nothing (both as in tests/test_rules.py), or if a program
-of tests/growth.py outgrows its budget. Guards named `useful_…` only limit growth, and are also counted
-apart from the others.
+A mutant is caught if it is false, if it fires where it does nothing (both as in tests/test_rules.py), or, for a limit,
+if a program of tests/growth.py outgrows its budget.
 """
 
 import argparse
@@ -14,8 +13,10 @@ from pathlib import Path
 
 import eqsat
 from eqsat.checking.rules import RewriteCheck
-from eqsat.egraph.rules import Rewrite, Rule, RuleSet
+from eqsat.egraph.rules import Rewrite
+from eqsat.egraph.scheduling import LIMIT
 from eqsat.ir import EqsatError
+from eqsat.rulesets.schedule import schedule
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import growth
@@ -28,22 +29,23 @@ def without(rewrite: Rewrite, guard: str) -> Rewrite:
     return replace(rewrite, guards={name: each for name, each in rewrite.guards.items() if name != guard})
 
 
-def outgrows(rule: Rule, guard: str) -> bool:
-    mutant = replace(rule)
-    vars(mutant)["rewrites"] = tuple(without(each, guard) for each in rule.rewrites)
-    rules = RuleSet.of(mutant if each is rule else each for each in eqsat.default_rules())
-    return any(
-        not case.fits(rules) and case.fits(eqsat.default_rules()) for case in growth.CASES if rule.name in case.rules
-    )
+def outgrows(name: str, limit: str) -> bool:
+    rules = eqsat.default_rules()
+    cases = [case for case in growth.CASES if name in case.rules and case.fits(rules)]
+    with growth.without_limit(limit, [name]):
+        return not all(case.fits(rules) for case in cases)
 
 
 def verdict(name: str, guard: str) -> tuple[str, int]:
     """Why the mutant is caught, and the instances that it took."""
     rule = eqsat.default_rules()[name]
-    if guard.startswith("useful") and outgrows(rule, guard):
-        return "outgrows its budget", EFFORTS[0]
+    rewrites = rule.rewrites
+    if guard.startswith(LIMIT):
+        if outgrows(name, guard.removeprefix(LIMIT)):
+            return "outgrows its budget", EFFORTS[0]
+        rewrites = schedule.rewrites(rule, rule.dialects)
     for effort in EFFORTS:
-        for rewrite in (each for each in rule.rewrites if guard in each.guards):
+        for rewrite in (each for each in rewrites if guard in each.guards):
             try:
                 check = RewriteCheck(rule, without(rewrite, guard), seed=0)
                 if check.refute(effort):
@@ -73,11 +75,13 @@ def main() -> int:
     # The guards of a fold are not the rule's own: they ask for constants.
     stated = ((rule.name, each) for rule in rules for each in rule.rewrites if each.rhs is not None)
     mutants = list(dict.fromkeys((name, guard) for name, each in stated for guard in each.guards))
+    limits = ((rule.name, limit) for rule in rules for limit in schedule.limits.get(rule.name, ()))
+    mutants += [(name, LIMIT + limit.test.__name__) for name, limit in limits]
     for_truth, for_growth = [], []
     with ProcessPoolExecutor(options.workers) as pool:
         for (name, guard), found in zip(mutants, pool.map(verdict, *zip(*mutants, strict=True)), strict=True):
-            (for_growth if guard.startswith("useful") else for_truth).append(found)
-            if found[0] != "is false" or guard.startswith("useful"):
+            (for_growth if guard.startswith(LIMIT) else for_truth).append(found)
+            if found[0] != "is false" or guard.startswith(LIMIT):
                 print(f"{name} without {guard}: {found[0]}", flush=True)
     print(summary("conditions of truth", for_truth))
     print(summary("limits on growth", for_growth))

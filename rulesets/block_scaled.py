@@ -86,8 +86,7 @@ def dequantize_only_used_blocks(data: Value, scales: Value, wide: Text, starts: 
     length = (offset + sizes[-1] + ops.BLOCK - 1) // ops.BLOCK * ops.BLOCK
     blocks = slice_(whole, starts.replace(-1, starts[-1] - offset), sizes.replace(-1, length))
     rhs = slice_(blocks, repeated(0, starts.length).replace(-1, offset), sizes)
-    lies_between = (blocks.shape != sizes) & (blocks.shape != whole.shape)
-    return rewrite(slice_(whole, starts, sizes), to=rhs).when(useful_cuts_blocks=lies_between).even_if_dynamic()
+    return rewrite(slice_(whole, starts, sizes), to=rhs).even_if_dynamic()
 
 
 @block_scaled.rule

@@ -36,7 +36,6 @@ def broadcast_after_broadcasting_op(op: Operation, xs: Operands, shape: Ints) ->
     for x, lhs, absorbed, _ in _absorptions(op, xs, shape):
         yield rewrite(lhs, to=broadcast(absorbed, lhs.shape)).when(
             same_rank=x.rank == shape.length,
-            shrinks=absorbed.shape != lhs.shape,
             not_empty=lhs.shape.product > 0,
         )
 
@@ -57,4 +56,4 @@ def splat_into_broadcasting_op(op: Operation, x: Value, scalar: Value, shape: In
     large, small = (splat(scalar, "tensor", each) for each in (shape, repeated(1, shape.length)))
     for before, after in zip(either_order(x, large), either_order(x, small), strict=True):
         lhs, rhs = elementwise(op, *before), elementwise(op, *after)
-        yield rewrite(lhs, to=broadcast(rhs, lhs.shape)).when(is_larger=shape.product > 1)
+        yield rewrite(lhs, to=broadcast(rhs, lhs.shape))

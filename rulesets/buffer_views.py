@@ -2,7 +2,8 @@
 
 from eqsat.egraph.expressions import Condition, Int, Ints
 from eqsat.egraph.terms import Value, Window, view_bitcast, view_reshape, width
-from eqsat.rulesets.mosaic import WORD, packing
+from eqsat.ir.vregs import WORD
+from eqsat.rulesets.mosaic import packing
 
 type Viewed = tuple[Value, Window, dict[str, Condition]]  # a view, the same window in it, and when that holds
 
@@ -26,7 +27,7 @@ def whole_words(buffer: Value, window: Window) -> Viewed:
     view, words, guards = words_of(buffer, window)
     rows = packing(buffer)
     whole = (window.offsets[-2] % rows == 0) & (window.sizes[-2] % rows == 0) & (window.strides[-2] == 1)
-    return view, words, guards | {"takes_whole_words": whole, "useful_narrow": buffer.element != "i32"}
+    return view, words, guards | {"takes_whole_words": whole}
 
 
 def rows_in_line(buffer: Value, window: Window) -> Viewed:

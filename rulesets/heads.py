@@ -7,7 +7,7 @@ which the other families then carry through the computation, whatever the number
 from collections.abc import Iterator
 
 from eqsat.egraph.computed import computed
-from eqsat.egraph.expressions import Condition, Int, Ints, Text
+from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
     State,
@@ -21,17 +21,11 @@ from eqsat.egraph.terms import (
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import ops
 from eqsat.ir.views import IndexMap, layouts
-from eqsat.rulesets.mosaic import LANES, join_lanes, reduce_from, split_lanes, swap
+from eqsat.rulesets.mosaic import join_lanes, reduce_from, split_lanes, swap
 from eqsat.rulesets.reductions import across_reduction
 from eqsat.rulesets.views import as_one_op
 
 heads = RuleSet("heads", dialects=["tpu"])
-
-MAX_HEADS = 32  # each is one op in the output
-
-
-def _has_heads(shape: Ints) -> Condition:
-    return (shape[-3] > 1) & (shape[-2] > 1) & (shape[-2] <= MAX_HEADS) & (shape[-1] % (LANES // 2) == 0)
 
 
 def _heads_first(x: Value) -> Value:
@@ -41,18 +35,14 @@ def _heads_first(x: Value) -> Value:
 @heads.rule
 def merge_joins_lanes(x: Value, shape: Ints) -> Rewrite:
     """Merging the heads into the lanes lays one matrix for each head side by side."""
-    return rewrite(shape_cast(x, shape), to=shape_cast(join_lanes(_heads_first(x)), shape)).when(
-        useful_merges=shape[-1] == x.shape[-2] * x.shape[-1], useful_heads=_has_heads(x.shape)
-    )
+    return rewrite(shape_cast(x, shape), to=shape_cast(join_lanes(_heads_first(x)), shape))
 
 
 @heads.rule
 def store_joins_lanes(state: State, x: Value, buffer: Value, window: Window) -> Rewrite:
     """A store can do the reshape back."""
     joined = store(state, join_lanes(_heads_first(x)), buffer, window)
-    return rewrite(store(state, x, buffer, window), to=joined).when(
-        useful_heads=_has_heads(x.shape) & (x.shape[-3] >= x.shape[-2]) & (window.sizes[-2] == x.shape[-2])
-    )
+    return rewrite(store(state, x, buffer, window), to=joined)
 
 
 @heads.rule

@@ -53,9 +53,9 @@ def convolution_with_features_last(x: Value, kernel: Value, n: Numbers) -> Itera
     """The image and the result can each be in the order that XLA computes in: batch, places, features."""
     usual = ints([0, x.rank - 1]) + count_up(x.rank - 1).drop(1)
     rhs = n.convolve(transpose(x, gather(n.image_axes, inverse(usual))), kernel, image_axes=usual)
-    yield rewrite(n.convolve(x, kernel), to=rhs).when(useful_is_in_another=n.image_axes != usual)
+    yield rewrite(n.convolve(x, kernel), to=rhs)
     rhs = transpose(n.convolve(x, kernel, result_axes=usual), gather(usual, inverse(n.result_axes)))
-    yield rewrite(n.convolve(x, kernel), to=rhs).when(useful_is_in_another=n.result_axes != usual)
+    yield rewrite(n.convolve(x, kernel), to=rhs)
 
 
 @convolutions.rule

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Ints, count_up, where
-from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
+from eqsat.egraph.rules import Rewrite, RuleSet, Size, refine, rewrite
 from eqsat.egraph.terms import (
     Value,
     Values,
@@ -22,13 +22,11 @@ from eqsat.rulesets.shapes import every_axis, padded, position_before_broadcast,
 
 indices = RuleSet("indices", dialects=["vector"])
 
-_SEARCHED = 3  # a rule finds an index among so many at the front of the list
 
-
-def _places(index: Value, rest: Values, position: Ints) -> Iterator[tuple[Values, Values, Int]]:
-    """For each place that `index` may have: the list with it and without it, and its axis."""
+def _places(index: Value, rest: Values, position: Ints, searched: int) -> Iterator[tuple[Values, Values, Int]]:
+    """For each of the first places that `index` may have: the list with it and without it, and its axis."""
     dynamic_axes = count_up(position.length).filter(lambda axis: position[axis] == ops.DYNAMIC)
-    for count in range(_SEARCHED):
+    for count in range(searched):
         earlier = [Value.variable(f"index{number}") for number in range(count)]
         yield link(*earlier, index, rest=rest), link(*earlier, rest=rest), dynamic_axes[count]
 
@@ -41,18 +39,22 @@ def no_dynamic_index(part: Value, x: Value, position: Ints) -> Iterator[Rewrite]
 
 
 @indices.rule
-def constant_index(part: Value, x: Value, index: Int, rest: Values, position: Ints) -> Iterator[Rewrite]:
+def constant_index(
+    part: Value, x: Value, index: Int, rest: Values, position: Ints, searched: Size
+) -> Iterator[Rewrite]:
     """A dynamic index that is a constant is a static one, or poison if it is out of range."""
-    for listed, others, axis in _places(constant("scalar", "index", [], index), rest, position):
+    for listed, others, axis in _places(constant("scalar", "index", [], index), rest, position, searched):
         static = position.replace(axis, where((index >= 0) & (index < x.shape[axis]), index, ops.POISON_LANE))
         yield rewrite(extract_at(x, listed, position), to=extract_at(x, others, static))
         yield rewrite(insert_at(part, x, listed, position), to=insert_at(part, x, others, static))
 
 
 @indices.rule
-def index_that_does_not_matter(x: Value, index: Value, rest: Values, shape: Ints, position: Ints) -> Iterator[Rewrite]:
+def index_that_does_not_matter(
+    x: Value, index: Value, rest: Values, shape: Ints, position: Ints, searched: Size
+) -> Iterator[Rewrite]:
     """Along an axis of extent 1, stretched or not, every index in range gives the same as 0."""
-    for listed, others, axis in _places(index, rest, position):
+    for listed, others, axis in _places(index, rest, position, searched):
         for source, extents in ((x, x.shape), (broadcast(x, shape), padded(x.shape, shape.length))):
             rhs = extract_at(source, others, position.replace(axis, 0))
             yield refine(extract_at(source, listed, position), to=rhs).when(is_unit=extents[axis] == 1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Ints, integer, tabulate
-from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
+from eqsat.egraph.rules import Rewrite, RuleSet, Size, rewrite
 from eqsat.egraph.terms import (
     Value,
     Values,
@@ -25,11 +25,6 @@ from eqsat.egraph.terms import (
 from eqsat.rulesets.shapes import flat_index, is_fixed, position_before_broadcast, position_of, spans
 
 lanes = RuleSet("lanes", dialects=["vector"])
-
-# A rule lists a fixed number of elements, so each size is a rewrite of its own.
-_INSERT_COUNTS = (1, 2, 3, 4, 5, 6, 8)
-_MATRIX_SIZES = (4, 6, 8, 9, 12, 16)
-_RUN = 4  # elements that one step takes off a long list
 
 
 @lanes.rule
@@ -53,19 +48,19 @@ def from_elements_in_any_shape(scalars: Values, shape: Ints, other: Ints) -> Ite
     lhs = from_elements(scalars, shape)
     yield rewrite(shape_cast(lhs, other), to=from_elements(scalars, other))
     flat = from_elements(scalars, [shape.product], lhs.element)
-    yield rewrite(lhs, to=shape_cast(flat, shape)).when(useful_is_not_flat=shape.length != 1)
+    yield rewrite(lhs, to=shape_cast(flat, shape))
 
 
 @lanes.rule
-def from_elements_is_concat(x: Value, rest: Values, shape: Ints) -> Iterator[Rewrite]:
+def from_elements_is_concat(x: Value, rest: Values, shape: Ints, run: Size) -> Iterator[Rewrite]:
     """A list is its first few scalars, then the others. So the rules about concatenations and splats hold for it."""
     yield rewrite(from_elements(link(x), shape), to=splat(x, "vector", shape))
     count = shape[0]
-    for taken, fits in ((1, (count > 1) & (count <= _RUN)), (_RUN, count > _RUN)):
+    for taken in (1, run):
         first = [x, *(Value.variable(f"x{number}") for number in range(1, taken))]
         parts = from_elements(link(*first), [taken], x.element), from_elements(rest, [count - taken], x.element)
         lhs = from_elements(link(*first, rest=rest), shape)
-        yield rewrite(lhs, to=concat(*parts, 0)).when(is_flat=shape.length == 1, length_fits=fits)
+        yield rewrite(lhs, to=concat(*parts, 0)).when(is_flat=shape.length == 1, has_more=count > taken)
 
 
 @lanes.rule
@@ -83,20 +78,18 @@ def _listed(lhs: Value, count: int) -> Rewrite:
 
 
 @lanes.rule
-def transposed_elements_are_listed(scalars: Values, shape: Ints, p: Ints) -> Iterator[Rewrite]:
+def transposed_elements_are_listed(scalars: Values, shape: Ints, p: Ints, count: Size) -> Rewrite:
     """A small vector is the list of its elements, which here are the same scalars in another order."""
-    for count in _MATRIX_SIZES:
-        yield _listed(transpose(from_elements(scalars, shape), p), count)
+    return _listed(transpose(from_elements(scalars, shape), p), count)
 
 
 @lanes.rule
-def inserted_elements_are_listed(whole: Value) -> Iterator[Rewrite]:
+def inserted_elements_are_listed(whole: Value, count: Size) -> Rewrite:
     """A small vector is the list of its elements, which as many inserts may have set one by one."""
     chain = whole
-    for count in range(1, max(_INSERT_COUNTS) + 1):
-        chain = insert(Value.variable(f"x{count}"), chain, Ints.variable(f"position{count}"))
-        if count in _INSERT_COUNTS:
-            yield _listed(chain, count).when(is_vector=whole.container == "vector")
+    for at in range(1, count + 1):
+        chain = insert(Value.variable(f"x{at}"), chain, Ints.variable(f"position{at}"))
+    return _listed(chain, count).when(is_vector=whole.container == "vector")
 
 
 @lanes.rule

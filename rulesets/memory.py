@@ -15,10 +15,9 @@ from eqsat.egraph.terms import (
     slice_,
     store,
     times,
-    width,
 )
 from eqsat.rulesets.addresses import addresses_follow_indices, apart, distinct, each_once, lanes_are_elements
-from eqsat.rulesets.mosaic import LANES, WORD, along, part_of
+from eqsat.rulesets.mosaic import along, part_of
 from eqsat.rulesets.shapes import plus
 
 memory = RuleSet("memory")
@@ -103,11 +102,9 @@ def store_past_other_buffer(
     """Stores to distinct buffers change places, so that two to one buffer meet: at one place, or in one word."""
     before = store(store(state, x, buffer, window), y, other, place)
     after = store(store(state, y, other, place), x, buffer, window)
-    beside = window._replace(offsets=offsets)
-    in_one_word = (window.sizes[-2] * width(buffer.element) < WORD) & (offsets[-2] != window.offsets[-2])
-    for last, guards in ((window, {}), (beside, {"useful_part_of_word": in_one_word})):
+    for last in (window, window._replace(offsets=offsets)):
         yield rewrite(store(before, z, buffer, last), to=store(after, z, buffer, last)).when(
-            distinct=distinct(buffer, other), **guards
+            distinct=distinct(buffer, other)
         )
 
 
@@ -151,7 +148,6 @@ def row_stores_merge(
         they_touch=they_touch & (window.strides[-2] > 0),
         alike=(x.shape == y.shape) & (x.container == "vector") & (y.container == "vector"),
         rows_are_lanes=x.shape[-1] == sizes[-2] * sizes[-1],
-        useful_part_of_word=(sizes[-2] * width(x.element) < WORD) & (window.offsets[-2] % (2 * sizes[-2]) == 0),
     )
 
 
@@ -172,5 +168,5 @@ def halves_of_vreg_load_together(state: State, buffer: Value, window: Window, of
         yield (
             rewrite(half, to=along(load(state, buffer, both), -1, lanes * at, lanes))
             .beside(halves[1 - at])
-            .when(they_touch=they_touch, useful_halves=lanes * 2 == LANES)
+            .when(they_touch=they_touch)
         )

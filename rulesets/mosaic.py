@@ -15,10 +15,8 @@ from eqsat.egraph.expressions import (
 )
 from eqsat.egraph.terms import Value, Window, reduced, slice_, term, width
 from eqsat.ir import ops
+from eqsat.ir.vregs import WORD
 from eqsat.rulesets.shapes import repeated
-
-WORD = 32
-LANES = 128
 
 
 def packing(x: Value) -> Int:

@@ -25,7 +25,6 @@ from eqsat.egraph.terms import (
 )
 from eqsat.rulesets.buffer_views import Viewed, rows_in_line, whole_words, words_of
 from eqsat.rulesets.flushing import KEEPS_BF16, narrows_words, unpacks_words
-from eqsat.rulesets.heads import MAX_HEADS
 from eqsat.rulesets.mosaic import along, flat, join_lanes, packing, part_of, split_lanes
 
 packed = RuleSet("packed", dialects=["tpu"])
@@ -47,7 +46,7 @@ def _merged_rows(buffer: Value, window: Window, row: Int) -> Viewed:
     whole = axes.drop(first).all(
         lambda i: (window.sizes[i] == buffer.shape[i]) & (window.scales[i] == 0) & (window.strides[i] == 1)
     )
-    guards = {"contiguous": buffer.is_contiguous, "covers_rows_whole": whole, "useful_merges": first < buffer.rank - 2}
+    guards = {"contiguous": buffer.is_contiguous, "covers_rows_whole": whole}
     return view_reshape(buffer, buffer.shape.take(first) + tail), merged, guards
 
 
@@ -98,7 +97,7 @@ def store_of_words_splits(state: State, x: Value, buffer: Value, window: Window)
     rest = along(x, -1, half * lanes, (rows - half) * lanes)
     return rewrite(
         store(state, x, buffer, window), to=store(first, rest, buffer, part_of(window, -2, half, rows - half))
-    ).when(rows_are_lanes=x.shape[-1] == rows * lanes, has_two_rows=half > 0, useful=_splits(buffer, window))
+    ).when(rows_are_lanes=x.shape[-1] == rows * lanes, has_two_rows=half > 0)
 
 
 @packed.rule
@@ -109,13 +108,8 @@ def load_of_words_splits(state: State, buffer: Value, window: Window, shape: Int
     first = load(state, buffer, part_of(window, -2, 0, half), shape.replace(-1, half * lanes))
     second = load(state, buffer, part_of(window, -2, half, rows - half), shape.replace(-1, (rows - half) * lanes))
     return rewrite(load(state, buffer, window, shape), to=concat(first, second, shape.length - 1)).when(
-        rows_are_lanes=shape[-1] == rows * lanes, has_two_rows=half > 0, useful=_splits(buffer, window)
+        rows_are_lanes=shape[-1] == rows * lanes, has_two_rows=half > 0
     )
-
-
-def _splits(buffer: Value, window: Window) -> Condition:
-    """Other elements come here as words, behind a bitcast, so that the halves do not spread through the program."""
-    return (buffer.element == "i32") & (window.sizes[-2] <= MAX_HEADS) & (window.sizes[-3] > 1)
 
 
 def _one_row(buffer: Value, window: Window) -> Viewed:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, IntLike, Ints, Text
-from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
+from eqsat.egraph.rules import Rewrite, RuleSet, Size, rewrite
 from eqsat.egraph.terms import (
     Operation,
     Value,
@@ -22,7 +22,7 @@ from eqsat.egraph.terms import (
     transpose,
     width,
 )
-from eqsat.rulesets.mosaic import LANES, along, is_vector, packing
+from eqsat.rulesets.mosaic import along, is_vector, packing
 from eqsat.rulesets.shapes import may_trap
 
 rolls = RuleSet("rolls", dialects=["tpu"])
@@ -72,16 +72,16 @@ def swapped_parts_of_two(
 
 
 @rolls.rule
-def slice_across_vregs(x: Value, starts: Ints, sizes: Ints) -> Iterator[Rewrite]:
+def slice_across_vregs(x: Value, starts: Ints, sizes: Ints, lanes: Size) -> Iterator[Rewrite]:
     """Lanes from the end of one vreg and the beginning of the next."""
-    cut = starts[-1] % LANES
+    cut = starts[-1] % lanes
     first, second = (
-        slice_(x, starts.replace(-1, starts[-1] - cut + offset), sizes.replace(-1, LANES)) for offset in (0, LANES)
+        slice_(x, starts.replace(-1, starts[-1] - cut + offset), sizes.replace(-1, lanes)) for offset in (0, lanes)
     )
     for each in _turnings(first, second, cut, slice_(x, starts, sizes), sizes[-1]):
         yield each.when(
-            straddles=(cut + sizes[-1] > LANES) & (sizes[-1] <= LANES),
-            has_both=starts[-1] - cut + 2 * LANES <= x.shape[-1],
+            straddles=(cut + sizes[-1] > lanes) & (sizes[-1] <= lanes),
+            has_both=starts[-1] - cut + 2 * lanes <= x.shape[-1],
         )
 
 
@@ -95,19 +95,15 @@ def part_of_concat_computes_whole(
         for order in (1, -1):
             before, after = elementwise(op, *few), slice_(elementwise(op, *all_), starts, sizes)
             lhs, rhs = (concat(*[each, other][::order], axis) for each in (before, after))  # type: ignore[call-arg, arg-type]
-            yield rewrite(lhs, to=rhs).when(
-                cannot_trap=may_trap(op.name) == 0,
-                useful_unaligned=(sizes[-1] % LANES != 0) & (axis == x.rank - 1) & (lhs.shape == x.shape),
-            )
+            yield rewrite(lhs, to=rhs).when(cannot_trap=may_trap(op.name) == 0)
 
 
 @rolls.rule
-def column_broadcast_is_transposed_row(x: Value, column: Ints, shape: Ints) -> Rewrite:
+def column_broadcast_is_transposed_row(x: Value, column: Ints, shape: Ints, lanes: Size) -> Rewrite:
     """A row that is turned into a column and stretched can be stretched first, to one vreg's width."""
-    rows = broadcast(shape_cast(x, [1, shape[0]]), [LANES, shape[0]])
+    rows = broadcast(shape_cast(x, [1, shape[0]]), [lanes, shape[0]])
     lhs = broadcast(shape_cast(x, column), shape)
-    return rewrite(lhs, to=tile(transpose(rows, [1, 0]), [1, shape[1] // LANES])).when(
+    return rewrite(lhs, to=tile(transpose(rows, [1, 0]), [1, shape[1] // lanes])).when(
         is_column=(shape.length == 2) & (column == [shape[0], 1]),
-        whole_vregs=(shape[1] % LANES == 0) & (shape[1] > 0),
-        useful_row=(x.rank == 2) & (x.shape[0] == 1),
+        whole_vregs=(shape[1] % lanes == 0) & (shape[1] > 0),
     )

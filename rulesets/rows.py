@@ -48,7 +48,6 @@ def _grouped(buffer: Value, window: Window, count: Int) -> Viewed:
     guards = {
         "contiguous": buffer.is_contiguous,
         "takes_whole_groups": ints(numbers).all(lambda number: number % count == 0) & (window.strides[-2] == 1),
-        "useful_regroups": (count > 1) & (count < window.sizes[-2]),
     }
     return view_reshape(buffer, split(buffer.shape, buffer.shape[-2] // count, count)), grouped, guards
 
@@ -87,7 +86,7 @@ def _one_matrix(buffer: Value, window: Window, shape: Ints) -> Viewed:
         guards
         | {
             "covers_matrices": (height == words.shape[-2]) & (window.strides[-3] == 1),
-            "joins_matrices": (shape[-1] == window.sizes[-1]) & (shape[-2] > height * packing(buffer)),
+            "same_lanes": shape[-1] == window.sizes[-1],
             "fills_words": shape[-2] % packing(buffer) == 0,
         },
     )

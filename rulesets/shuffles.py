@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 
-from eqsat.egraph.expressions import Condition, Int, IntLike, Ints, Text, count_up, integer, maximum, tabulate, where
+from eqsat.egraph.expressions import Int, IntLike, Ints, Text, count_up, integer, maximum, tabulate, where
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import Value, broadcast, extract, poison, poison_like, shuffle, slice_, splat
 from eqsat.ir import ops
-from eqsat.rulesets.shapes import all_of, is_fixed
+from eqsat.rulesets.shapes import is_fixed
 
 shuffles = RuleSet("shuffles", dialects=["vector"])
-
-# Some rules make many masks for one value, and egglog takes time for a mask by the square of its length.
-_SHORT = 32
 
 
 def lanes(x: Value) -> Int:
@@ -21,11 +18,6 @@ def lanes(x: Value) -> Int:
 def _through(table: Ints, mask: Ints) -> Ints:
     """What `mask` picks from lanes that were themselves picked by `table`."""
     return mask.map(lambda lane: ([ops.POISON_LANE] + table)[maximum(lane, -1) + 1])
-
-
-def _changes(picked: Value, *sources: Value) -> Condition:
-    """A value that is a shuffle of itself, as a splat is, would compose with itself into every mask there is."""
-    return all_of(picked != source for source in sources)
 
 
 @shuffles.rule
@@ -56,14 +48,11 @@ def shuffles_compose(a: Value, b: Value, other: Value, inner: Ints, outer: Ints,
     """Picking from picks of `a` and `b` is picking from `a` and `b`."""
     picked = shuffle(a, b, inner)
     shifted = outer.map(lambda lane: where(lane < 0, lane, lane - lanes(other)))
-    for each in (
-        rewrite(shuffle(picked, shuffle(a, b, second), outer), to=shuffle(a, b, _through(inner + second, outer))),
-        rewrite(shuffle(picked, other, outer), to=shuffle(a, b, _through(inner, outer))),
-        rewrite(shuffle(other, picked, outer), to=shuffle(a, b, _through(inner, shifted))).when(
-            only_from_second=outer.all(lambda lane: (lane < 0) | (lane >= lanes(other)))
-        ),
-    ):
-        yield each.when(useful_changes=_changes(picked, a, b))
+    yield rewrite(shuffle(picked, shuffle(a, b, second), outer), to=shuffle(a, b, _through(inner + second, outer)))
+    yield rewrite(shuffle(picked, other, outer), to=shuffle(a, b, _through(inner, outer)))
+    yield rewrite(shuffle(other, picked, outer), to=shuffle(a, b, _through(inner, shifted))).when(
+        only_from_second=outer.all(lambda lane: (lane < 0) | (lane >= lanes(other)))
+    )
 
 
 @shuffles.rule
@@ -84,7 +73,7 @@ def shuffle_of_shuffle_and_source(a: Value, b: Value, c: Value, inner: Ints, out
             ((plain, picked), of(plain, start) + table),
         ):
             yield rewrite(shuffle(*operands, outer), to=shuffle(a, second, _through(rows, outer))).when(
-                useful_short=outer.length <= _SHORT, useful_changes=_changes(picked, a), has_rows=a.rank > 0
+                has_rows=a.rank > 0
             )
 
 
@@ -107,7 +96,7 @@ def shuffle_forgets_unused_operand(a: Value, b: Value, mask: Ints) -> Iterator[R
         only_second=mask.all(lambda lane: (lane < 0) | (lane >= count))
     )
     wrapped = mask.map(lambda lane: where(lane < count, lane, lane - count))
-    yield rewrite(shuffle(a, a, mask), to=shuffle(a, a, wrapped)).when(useful_short=mask.length <= _SHORT)
+    yield rewrite(shuffle(a, a, mask), to=shuffle(a, a, wrapped))
 
 
 @shuffles.rule

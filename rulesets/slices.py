@@ -76,11 +76,7 @@ def insert_at_an_end(part: Value, whole: Value, at: Ints) -> Iterator[Rewrite]:
     axis, origin = cut[0], repeated(0, at.length)
     rest = whole.shape.replace(axis, whole.shape[axis] - part.shape[axis])
     lhs = insert_slice(part, whole, at)
-    slab = {
-        "useful_is_tensor": whole.container == "tensor",
-        "same_rank": part.rank == at.length,
-        "one_cut": cut.length == 1,
-    }
+    slab = {"same_rank": part.rank == at.length, "one_cut": cut.length == 1}
     yield rewrite(lhs, to=concat(slice_(whole, origin, rest), part, axis)).when(**slab, is_last=at[axis] == rest[axis])
     tail = slice_(whole, origin.replace(axis, part.shape[axis]), rest)
     yield rewrite(lhs, to=concat(part, tail, axis)).when(**slab, is_first=at[axis] == 0)

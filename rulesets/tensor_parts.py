@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, count_up
-from eqsat.egraph.rules import Rewrite, RuleSet, fold, refine, rewrite
+from eqsat.egraph.rules import Rewrite, RuleSet, Size, fold, refine, rewrite
 from eqsat.egraph.tensor_terms import (
     Box,
     box_of,
@@ -21,8 +21,6 @@ from eqsat.rulesets.shapes import flat_index, spans
 from eqsat.rulesets.tensor_types import declared, is_known, may_agree, padded, refine_any
 
 tensor_parts = RuleSet("tensor_parts", dialects=["tensor"])
-
-_RUN = 4  # scalars that one step takes off a list
 
 
 @tensor_parts.rule
@@ -47,16 +45,18 @@ def part_of_splat(
 
 
 @tensor_parts.rule
-def element_of_listed(rest: Values, indices: Values, element: Text, shape: Ints, position: Ints) -> Iterator[Rewrite]:
+def element_of_listed(
+    rest: Values, indices: Values, element: Text, shape: Ints, position: Ints, run: Size
+) -> Iterator[Rewrite]:
     """It is one of the first few scalars, or an element of the others."""
-    firsts, place = [Value.variable(f"x{at}") for at in range(_RUN)], flat_index(position, spans(shape))
+    firsts, place = [Value.variable(f"x{at}") for at in range(run)], flat_index(position, spans(shape))
     inside = {"is_inside": count_up(shape.length).all(lambda at: (position[at] >= 0) & (position[at] < shape[at]))}
     for at, scalar in enumerate(firsts):
         lhs = element_at(tensor_of(link(*firsts[: at + 1], rest=rest), element, shape), indices, position)
         yield refine(lhs, to=scalar).when(**inside, is_that_one=place == at)
     lhs = element_at(tensor_of(link(*firsts, rest=rest), element, shape), indices, position)
-    others = tensor_of(rest, lhs.element, [shape.product - _RUN])
-    yield refine(lhs, to=element_at(others, link(), [place - _RUN])).when(**inside, is_later=place >= _RUN)
+    others = tensor_of(rest, lhs.element, [shape.product - run])
+    yield refine(lhs, to=element_at(others, link(), [place - run])).when(**inside, is_later=place >= run)
 
 
 @tensor_parts.rule

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, count_up, maximum, tabulate, where
-from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
+from eqsat.egraph.rules import Rewrite, RuleSet, Size, refine, rewrite
 from eqsat.egraph.tensor_terms import (
     Box,
     box_of,
@@ -28,8 +28,6 @@ from eqsat.egraph.terms import Value, Values, cast, constant, link, shape_cast
 from eqsat.ir import ops, regrouping
 
 tensor_types = RuleSet("tensor_types", dialects=["tensor"])
-
-_LISTED = 4  # a rule names a fixed place in a list of operands, so each place is a rewrite of its own
 
 fits = computed(Condition)(ops.is_inside)
 _regrouped = computed(Ints)(regrouping.counts_between)
@@ -128,11 +126,20 @@ def extent_is_in_type(x: Value, axis: Int) -> Iterator[Rewrite]:
 
 @tensor_types.rule
 def extent_is_operand(
-    x: Value, y: Value, at: Value, box: Box, axis: Int, element: Text, container: Text, counts: Ints, shape: Ints
+    x: Value,
+    y: Value,
+    at: Value,
+    box: Box,
+    axis: Int,
+    element: Text,
+    container: Text,
+    counts: Ints,
+    shape: Ints,
+    unknowns: Size,
 ) -> Iterator[Rewrite]:
     """An op that is told its sizes has them."""
-    firsts = [Value.variable(f"size{place}") for place in range(_LISTED)]
-    for count in range(_LISTED + 1):
+    firsts = [Value.variable(f"size{place}") for place in range(unknowns)]
+    for count in range(unknowns + 1):
         indices = link(*firsts[:count], rest=box.indices)
         for source, size in (
             (box_of(x, box._replace(indices=indices), shape), box.sizes[box.kept[axis]]),

@@ -1,15 +1,18 @@
-"""Ordinary programs whose e-graphs stay small only because of a `useful_…` guard of one of the rules named.
+"""Ordinary programs whose e-graphs stay small only because of a limit of the schedule on one of the rules named.
 
-Each budget is 1.5 to 2 times the nodes that the program needs. benchmarks/soak_guards.py runs them without the guard.
+Each budget is 1.5 to 2 times the nodes that the program needs. benchmarks/soak_guards.py runs them without the limit.
 """
 
+from dataclasses import replace
 from random import Random
 from typing import NamedTuple
+from unittest import mock
 
 import mosaic
 from shorthand import function, tosa
 
 import eqsat
+from eqsat.rulesets.schedule import schedule
 
 
 class Case(NamedTuple):
@@ -25,6 +28,18 @@ class Case(NamedTuple):
 
     def fits(self, rules):
         return self.saturated(rules).stop_reason == "saturated"
+
+
+def with_rewrites(rule, rewrites):
+    changed = replace(rule)
+    vars(changed)["rewrites"] = tuple(rewrites)
+    return changed
+
+
+def without_limit(limit, rules):
+    """A context in which the schedule lacks this limit on these rules."""
+    kept = {name: [each for each in schedule.limits[name] if each.test.__name__ != limit] for name in rules}
+    return mock.patch.dict(schedule.limits, kept)
 
 
 def chain(operation, count, flags=""):

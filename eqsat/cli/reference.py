@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr
 from eqsat.egraph.rules import Rewrite, Rule
+from eqsat.egraph.scheduling import LIMIT, Limit, as_guards
 from eqsat.egraph.terms import Value
 from eqsat.ir import ops
+from eqsat.rulesets.schedule import schedule
 
 _LONGEST_ARITHMETIC = 48
 _INTRODUCTION = """# Rules
@@ -19,7 +21,11 @@ Generated from the rules by `eqsat rules --markdown > docs/rules.md`.
 | `a = b` | The two sides are equal: the same bits, and poison in the same lanes |
 | `a → b` | `a` may be replaced by `b`, but not the other way round |
 | `fold a` | The interpreter evaluates `a` |
-| `when` | The guards. One that starts with `useful_` only keeps the e-graph small; the rule is true without it |
+| `when` | The guards, on which the rule's truth rests |
+| Limits | Where [the schedule](writing-rules.md#the-schedule) tries the rule. It is true without them |
+| `view(x, v)` | The elements of `x` that the index map `v` picks; see [views](writing-rules.md#views) |
+| `outer @ inner` | The index map of one view after another |
+| `transpose(x, …)` from a view | The op whose attributes are worked out from the index map, if there is one |
 | `beside` | Terms that must already be in the e-graph |
 | `op(x, y)` | Any elementwise operation or cast; `op:t` gives elements of type `t` |
 | `…` | Shape arithmetic that is too long to show; see `rulesets/` |
@@ -41,10 +47,36 @@ def as_markdown(rules: Iterable[Rule]) -> str:
 def _entry(rule: Rule) -> str:
     facts = [f"Level: `{rule.numerics}`."]
     if rule.dialects:
-        facts.append(f"For programs with {' or '.join(f'`{name}`' for name in sorted(rule.dialects))}.")
-    statements = "\n".join(dict.fromkeys("\n".join(_statement(rewrite)) for rewrite in rule.rewrites))
-    summary = rule.summary.replace("*", r"\*").replace("<", r"\<")
-    return f"### `{rule.name}`\n\n{summary} {' '.join(facts)}\n\n```text\n{statements}\n```\n"
+        facts.append(f"For programs with {_either(rule.dialects)}.")
+    rewrites, sizes = rule.rewrites, schedule.sizes.get(rule.name)
+    if sizes:
+        shown = min(size for size in sizes if size > 1)
+        rewrites, others = rule.for_size(shown), [str(size) for size in sizes if size != shown]
+        facts.append(f"It holds for any size, and is tried for {shown}, as shown{''.join(', ' + n for n in others)}.")
+    statements = "\n".join(dict.fromkeys("\n".join(_statement(rewrite)) for rewrite in rewrites))
+    limits = [_limit(limit, rewrites) for limit in schedule.limits.get(rule.name, ())]
+    if skipped := schedule.skipped.get(rule.name):
+        limits.append(f"- Not tried for programs with {_either(skipped)}.\n")
+    entry = f"### `{rule.name}`\n\n{_escaped(rule.summary)} {' '.join(facts)}\n\n```text\n{statements}\n```\n"
+    return entry + "".join(["\nLimits:\n\n", *limits] if limits else [])
+
+
+def _either(dialects: Iterable[str]) -> str:
+    return " or ".join(f"`{name}`" for name in sorted(dialects))
+
+
+def _escaped(prose: str) -> str:
+    return " ".join(prose.split()).replace("*", r"\*").replace("<", r"\<")
+
+
+def _limit(limit: Limit, rewrites: Iterable[Rewrite]) -> str:
+    name = limit.test.__name__
+    tests = {_shown(guards[LIMIT + name]) for each in rewrites if (guards := as_guards([limit.test], each))}
+    words = [f"`{name}`"]
+    words += [f"with {_either(limit.dialects)}"] * bool(limit.dialects)
+    words += [f"without {_either(limit.unless)}"] * bool(limit.unless)
+    test = f": `{min(tests)}`" if len(tests) == 1 and "…" not in tests else ""
+    return f"- {', '.join(words)}{test}. {_escaped(limit.test.__doc__ or '')}".rstrip() + "\n"
 
 
 def _statement(rewrite: Rewrite) -> Iterator[str]:

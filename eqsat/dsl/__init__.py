@@ -65,6 +65,7 @@ from eqsat.egraph.terms import (
     view_reshape,
     width,
 )
+from eqsat.egraph.view_terms import View, view
 from eqsat.ir.elements import ELEMENTS, bits_of, family, from_bits
 
 
@@ -109,6 +110,7 @@ __all__ = [
     "Text",
     "Value",
     "Values",
+    "View",
     "Window",
     "apply",
     "bitcast",
@@ -156,6 +158,7 @@ __all__ = [
     "tile",
     "to_block_scaled",
     "transpose",
+    "view",
     "view_bitcast",
     "view_reshape",
     "where",

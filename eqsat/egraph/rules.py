@@ -88,6 +88,13 @@ def fold(lhs: Value) -> Rewrite:
     return Rewrite(lhs, None, {f"{operand}_is_constant": operand.is_constant for operand in operands})
 
 
+class Size(int):
+    """Annotates a built-in rule's parameter that may be any positive number. The schedule says which are tried."""
+
+
+_ANY_SIZE = 3  # for which a rule is stated apart from the schedule
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Rule(Shown):
     """A function from pattern variables to one Rewrite or several. Its name and docstring are the rule's."""
@@ -115,14 +122,17 @@ class Rule(Shown):
 
     @functools.cached_property
     def rewrites(self) -> tuple[Rewrite, ...]:
+        return self.for_size(_ANY_SIZE)
+
+    def for_size(self, size: int) -> tuple[Rewrite, ...]:
         parameters = inspect.signature(self.function, eval_str=True).parameters.values()
         for parameter in parameters:
-            if parameter.annotation is not Operands and not hasattr(parameter.annotation, "variable"):
+            if parameter.annotation not in (Operands, Size) and not hasattr(parameter.annotation, "variable"):
                 raise EqsatError(f"rule {self.name}: annotate `{parameter.name}` with Value, Int, Ints or the like")
         arities = (1, 2, 3) if any(parameter.annotation is Operands for parameter in parameters) else (0,)
         found: list[Rewrite] = []
         for arity in arities:
-            stated = self.function(*(_variable(parameter, arity) for parameter in parameters))
+            stated = self.function(*(_variable(parameter, arity, size) for parameter in parameters))
             found += stated if isinstance(stated, Iterable) else [stated]
         if not all(isinstance(each, Rewrite) for each in found):
             raise EqsatError(f"rule {self.name}: return or yield rewrite(lhs, to=rhs) or refine(lhs, to=rhs)")
@@ -137,7 +147,9 @@ class Rule(Shown):
         return "; ".join(dict.fromkeys(each.assumption for each in self.rewrites if each.assumption))
 
 
-def _variable(parameter: inspect.Parameter, arity: int) -> object:
+def _variable(parameter: inspect.Parameter, arity: int, size: int) -> object:
+    if parameter.annotation is Size:
+        return Size(size)
     if parameter.annotation is Operands:
         return Operands(Value.variable(f"{parameter.name.removesuffix('s')}{index}") for index in range(arity))
     return parameter.annotation.variable(parameter.name)

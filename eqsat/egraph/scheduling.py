@@ -13,6 +13,8 @@ from eqsat.egraph.terms import Value
 
 type Test = Callable[..., Condition | None]
 
+LIMIT = "useful_"  # starts the name of a guard that no truth depends on
+
 
 class Limit(NamedTuple):
     test: Test
@@ -32,7 +34,8 @@ class Schedule:
     def __init__(self, **turns: Iterable[str]) -> None:
         self.turns = {name: turn for turn, names in turns.items() for name in names}
         self.limits: dict[str, list[Limit]] = {}
-        self._skipped: dict[str, frozenset[str]] = {}
+        self.sizes: dict[str, tuple[int, ...]] = {}
+        self.skipped: dict[str, frozenset[str]] = {}
         self._lifted: set[Test] = set()
         self._used: dict[str, Callable[[Value], Value]] = {}
         self._notes: dict[str, list[Rewrite]] = {}
@@ -56,9 +59,19 @@ class Schedule:
         self._lifted.add(test)
         return test
 
+    def bind(self, *rules: str, to: Iterable[int]) -> None:
+        """These rules hold for any `Size`, and are tried for these."""
+        self.sizes |= dict.fromkeys(rules, tuple(to))
+
+    def stated(self, rule: Rule) -> tuple[Rewrite, ...]:
+        """The rule's rewrites for the sizes that are tried, without any limit."""
+        if not rule.is_built_in or rule.name not in self.sizes:
+            return rule.rewrites
+        return tuple(each for size in self.sizes[rule.name] for each in rule.for_size(size))
+
     def skip(self, rule: str, *, dialects: Iterable[str]) -> None:
         """For programs that use one of these, another rule does the same better."""
-        self._skipped[rule] = frozenset(dialects)
+        self.skipped[rule] = frozenset(dialects)
 
     def count_as_source(self, rule: str, term: Value, where: Value, **guards: Condition) -> None:
         """Along with this rule, `term` is taken for a source wherever it stands in a match of `where`."""
@@ -73,10 +86,10 @@ class Schedule:
 
     def rewrites(self, rule: Rule, dialects: frozenset[str]) -> tuple[Rewrite, ...]:
         """The rule's rewrites as they run on a program in these dialects."""
-        if rule.is_built_in and self._skipped.get(rule.name, frozenset()) & dialects:
+        if rule.is_built_in and self.skipped.get(rule.name, frozenset()) & dialects:
             return ()
         tests = tuple([limit.test for limit in self.limits.get(rule.name, ()) if limit.holds_for(dialects)])
-        is_named = tests or rule.name in self.turns or rule.name in self._used
+        is_named = tests or rule.name in self.turns or rule.name in self._used or rule.name in self.sizes
         if not (is_named and rule.is_built_in):
             return rule.rewrites
         lasting = tuple([test for test in tests if test not in self._lifted])
@@ -84,14 +97,23 @@ class Schedule:
 
     def _schedule(self, rule: Rule, tests: tuple[Test, ...], turn: str = "") -> tuple[Rewrite, ...]:
         turn = turn or self.turns.get(rule.name, "each")
-        limited = [each.when(**_guards(each, tests)) for each in rule.rewrites]
+        limited = [each.when(**as_guards(tests, each)) for each in self.stated(rule)]
         if used := self._used.get(rule.name):
             limited = [replace(each, roles=((used(each.rhs), roles.USED),)) for each in limited if each.rhs is not None]
         scheduled = (replace(each, turn=turn, retires=turn == "retiring") for each in limited)
         return *scheduled, *self._notes.get(rule.name, ())
 
 
-def _guards(rewrite: Rewrite, tests: tuple[Test, ...]) -> dict[str, Condition]:
+def operand(term: Value, *slots: int) -> Value:
+    """The part of a side that these operands lead to, each within the one before."""
+    for slot in slots:
+        inner = term.arguments[slot]
+        assert isinstance(inner, Value)
+        term = inner
+    return term
+
+
+def as_guards(tests: Iterable[Test], rewrite: Rewrite) -> dict[str, Condition]:
     bound = {each.key for each in subexpressions([rewrite.lhs, *rewrite.given])}
     sides = {"lhs": rewrite.lhs, "rhs": rewrite.rhs}
     guards = {}
@@ -102,5 +124,5 @@ def _guards(rewrite: Rewrite, tests: tuple[Test, ...]) -> dict[str, Condition]:
         if all(part.key in bound for part in parts):
             condition = test(**variables, **{each.name: sides[each.name] for each in parameters if each.name in sides})
             if condition is not None:
-                guards[f"useful_{test.__name__}"] = condition
+                guards[LIMIT + test.__name__] = condition
     return guards

@@ -19,6 +19,7 @@ from eqsat.explore.view import Line, Slider, View, amount, counted, note, title
 from eqsat.extract.scoping import Scoped
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError, Value, ops
+from eqsat.ir.kind import Layout
 from eqsat.pipeline.outcome import Round
 
 _NAMED_RULES = 6  # in one iteration's caption
@@ -93,6 +94,12 @@ def _matched(work: dict[str, tuple[int, float]]) -> str:
     listed = ", ".join(f"{rule} ×{matches}" for rule, matches in counts.most_common(_NAMED_RULES))
     rest = f" and {counted(len(counts) - _NAMED_RULES, 'other rule')}" * (len(counts) > _NAMED_RULES)
     return f"Matched: {listed}{rest}." if counts else "No rule matched."
+
+
+def _without_spelled_views(nodes: list[Node]) -> list[Node]:
+    """A view says nothing new beside a layout op on the same operand."""
+    spelled = {node.operands for node in nodes if isinstance(node.kind, Layout) and not isinstance(node.kind, ops.View)}
+    return [node for node in nodes if not (isinstance(node.kind, ops.View) and node.operands in spelled)]
 
 
 def _price(cost: float | None) -> str:
@@ -183,7 +190,7 @@ class _Scene:
         boxes = []
         for eclass in sorted(visible[: values + values // 3], key=final.__getitem__):
             ranked = []
-            for node in everything[eclass]:
+            for node in _without_spelled_views(everything[eclass]):
                 member = final[eclass], node.renumbered(final)
                 cost = self.cost(*member)
                 operands = node.operands[1:] if isinstance(node.kind, schema.Refined) else node.operands
@@ -194,5 +201,5 @@ class _Scene:
                 ranked.append(((not entry.is_chosen, not entry.is_written, cost is None, cost or 0, entry.text), entry))
             entries = [entry for _, entry in sorted(ranked, key=lambda each: each[0])]
             heading = f"{' = '.join(given.get(eclass, [names[eclass]])[:3])} : {short_type(now.types[eclass])}"
-            boxes.append(Box(eclass, heading, entries[:nodes], len(everything[eclass]) - len(entries[:nodes])))
+            boxes.append(Box(eclass, heading, entries[:nodes], len(entries[nodes:])))
         return boxes

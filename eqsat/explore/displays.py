@@ -35,6 +35,7 @@ from eqsat.explore.view import (
 )
 from eqsat.extract.target import Target, Usage
 from eqsat.ir import Block, EqsatError, Program, ops
+from eqsat.rulesets.schedule import schedule
 
 _MAX_ROWS = 20
 
@@ -141,7 +142,7 @@ def _rule(rule: Rule) -> View:
         title(f"{rule.name} ({rule.family}, {rule.numerics}{scope})"),
         Line(rule.summary),
         Line(rule.assumption and f"Assumes that {rule.assumption}."),
-        code("\n".join(map(_stated, rule.rewrites)), 30),
+        code("\n".join(map(_stated, schedule.stated(rule))), 30),
     )
 
 

@@ -13,6 +13,7 @@ from eqsat.egraph.expressions import Expr
 from eqsat.egraph.graph import Graph
 from eqsat.egraph.rules import NUMERICS, Rewrite, Rule
 from eqsat.egraph.saturation import Saturated
+from eqsat.egraph.scheduling import LIMIT
 from eqsat.egraph.snapshot import Node, Snapshot
 from eqsat.egraph.terms import Value
 from eqsat.explore.displays import guard_text
@@ -129,7 +130,9 @@ def _probes(rewrite: Rewrite) -> dict[str, Rewrite]:
 
 def _reason(rewrite: Rewrite, guards: tuple[str, ...], failed: list[str], saturated: Saturated) -> str:
     if guards:
-        return " ".join(f"It fails the guard {guard_text(rewrite, name)}." for name in guards)
+        failures = " ".join(f"It fails the guard {guard_text(rewrite, name)}." for name in guards)
+        is_true = all(name.startswith(LIMIT) for name in guards)
+        return failures + " The rule is true without that, but is not thought worth trying here." * is_true
     if "(right side)" in failed:
         return "Every guard holds, but the right side's arithmetic fails: an index out of range, or a division by zero."
     if failed:

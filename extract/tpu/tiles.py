@@ -4,10 +4,10 @@ import math
 
 from eqsat.ir import Shape, Type
 from eqsat.ir.elements import width
+from eqsat.ir.vregs import LANES as LANES
+from eqsat.ir.vregs import WORD as WORD
 
 SUBLANES = 8
-LANES = 128
-WORD = 32
 _UNKNOWN_EXTENT = 128
 
 

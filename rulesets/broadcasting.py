@@ -32,9 +32,10 @@ def broadcast_into_broadcasting_op(op: Operation, xs: Operands, shape: Ints) -> 
 
 @broadcasting.rule
 def broadcast_after_broadcasting_op(op: Operation, xs: Operands, shape: Ints) -> Iterator[Rewrite]:
-    """Where the result would shrink without the broadcast, the smaller result is stretched instead."""
+    """The result can be stretched instead of an operand."""
     for x, lhs, absorbed, _ in _absorptions(op, xs, shape):
         yield rewrite(lhs, to=broadcast(absorbed, lhs.shape)).when(
+            is_tensor=x.container == "tensor",
             same_rank=x.rank == shape.length,
             not_empty=lhs.shape.product > 0,
         )

@@ -1,6 +1,7 @@
 """The reference of the rules, written from the rules themselves."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 
 from eqsat.egraph import schema
@@ -75,7 +76,7 @@ def _limit(limit: Limit, rewrites: Iterable[Rewrite]) -> str:
     words = [f"`{name}`"]
     words += [f"with {_either(limit.dialects)}"] * bool(limit.dialects)
     words += [f"without {_either(limit.unless)}"] * bool(limit.unless)
-    test = f": `{min(tests)}`" if len(tests) == 1 and "…" not in tests else ""
+    test = f": `{min(tests)}`" if len(tests) == 1 and not re.search(r"…|roles\(", min(tests)) else ""
     return f"- {', '.join(words)}{test}. {_escaped(limit.test.__doc__ or '')}".rstrip() + "\n"
 
 

@@ -20,13 +20,13 @@ class Interned(Expr):
     sort = "i64"
 
 
-def computed[E: Expr](result: type[E]) -> Callable[[Callable[..., Any]], Callable[..., E]]:
+def computed[E: Expr](result: type[E], shown: str = "") -> Callable[[Callable[..., Any]], Callable[..., E]]:
     """Makes a pure function of ints, tuples, names and interned objects usable in rules. None makes the match fail."""
 
     def lift(function: Callable[..., Any]) -> Callable[..., E]:
         name = function.__name__.lstrip("_")
         source = Computation(f"{name}-{next(_COUNTER)}", function)
-        DISPLAY[source.name] = f"{name}({{all}})"
+        DISPLAY[source.name] = shown or f"{name}({{all}})"
         return lambda *arguments: result(source.name, *map(_expression, arguments), source=source)
 
     return lift

@@ -46,7 +46,7 @@ class View(Interned):
         return _is_identity(self, source)
 
 
-_after, _inverse = map(computed(View), (IndexMap.after, IndexMap.inverse))
+_after, _inverse = computed(View, "({0} @ {1})")(IndexMap.after), computed(View)(IndexMap.inverse)
 _selects, _is_reshape = map(computed(Condition), (IndexMap.selects, IndexMap.is_reshape))
 _is_identity = computed(Condition)(IndexMap.is_identity)
 
@@ -95,7 +95,7 @@ def field[E: Expr](sort: type[E], whole: Interned, name: str) -> E:
     return _FIELDS[sort](whole, name)  # type: ignore[return-value]
 
 
-_FIELDS = {sort: computed(sort)(getattr) for sort in (*_SORTS.values(), Condition, View)}
+_FIELDS = {sort: computed(sort, "{0}[{1}]")(getattr) for sort in (*_SORTS.values(), Condition, View)}
 
 
 def any_op(kind: type[Kind], *operands: Value) -> tuple[Value, Interned]:

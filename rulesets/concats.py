@@ -16,7 +16,7 @@ concats = RuleSet("concats")
 # Elsewhere no op joins many parts.
 flattening = RuleSet("concats", dialects=["tosa", "tensor", "tpu"])
 
-_joined, _of_part = map(computed(View), (crossings.joined, crossings.of_part))
+_joined, _of_part = computed(View)(crossings.joined), computed(View)(crossings.of_part)
 _cut_at_seam = computed(Interned)(crossings.cut_at_seam)
 
 

@@ -184,7 +184,7 @@ class _FunctionCheck:
         grid = program_ids(self.old)
         for at, argument in enumerate(self.old.blocks[0].arguments):
             if argument in grid:  # the first and the last step are the special ones
-                choices = (0, grid[argument] - 1, generator.integers(grid[argument]))
+                choices = (0, grid[argument] - 1, int(generator.integers(grid[argument])))
                 drawn[at] = Lanes.of(np.array(0 if mood == "tame" else generator.choice(choices), np.int32))
         return drawn
 

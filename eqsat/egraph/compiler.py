@@ -290,8 +290,10 @@ def _callee(call: Expr, is_static: bool) -> tuple[Definition | Table | None, tup
             return _FROM_END, (source, index.arguments[1])
     if is_static and call.source and call.source is stretched(_ANY, _ANY).source:
         return _stretched_static(_ANY, _ANY).source, call.arguments
+    if call.source is None:
+        return _PLAIN.get(call.head), call.arguments
     assert not isinstance(call.source, Computation)
-    return call.source or _PLAIN.get(call.head), call.arguments
+    return call.source, call.arguments
 
 
 @primitive

@@ -1,9 +1,10 @@
 """What part each class plays, which tells the schedule where a view is worth following. No truth depends on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from eqsat.egraph.expressions import Condition, Int
 from eqsat.egraph.numbering import Numbering
+from eqsat.egraph.snapshot import Node
 from eqsat.egraph.terms import Value
 from eqsat.ir import Kind, ops
 from eqsat.ir.kind import Layout
@@ -19,7 +20,7 @@ def role_of(kind: type[Kind]) -> int:
 def loaded_roles(numbering: Numbering) -> Iterator[tuple[int, int]]:
     """Of each vector and tensor of the input."""
     leaders, placed = numbering.leaders, [each for scope in numbering.scopes for each in scope.placed]
-    views = {leaders[each.eclass] for each in placed if role_of(type(each.node.kind)) == VIEW}
+    views = {leaders[each.eclass] for each in placed if _is_view(each.node, leaders)}
     used = {leaders[operand] for each in placed if leaders[each.eclass] not in views for operand in each.node.operands}
     used.update(
         leaders[operand]
@@ -30,6 +31,11 @@ def loaded_roles(numbering: Numbering) -> Iterator[tuple[int, int]]:
     for number, type_ in enumerate(numbering.types):
         if type_.is_shaped and leaders[number] == number:
             yield number, (VIEW if number in views else SOURCE) | USED * (number in used)
+
+
+def _is_view(node: Node, leaders: Sequence[int]) -> bool:
+    repeats = isinstance(node.kind, ops.Concat | ops.Interleave) and len({leaders[each] for each in node.operands}) == 1
+    return repeats or role_of(type(node.kind)) == VIEW
 
 
 def _plays(x: Value, role: int) -> Condition:

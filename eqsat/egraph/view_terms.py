@@ -1,6 +1,7 @@
 """The view term, and index maps as rules see them. `eqsat.ir.views` does their arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import cast
 
 from eqsat.egraph import schema
 from eqsat.egraph.computed import Interned, computed
@@ -92,10 +93,12 @@ _SORTS: dict[str, type[Expr]] = {"i64": Int, "String": Text, "Ints": Ints, "Inte
 
 def field[E: Expr](sort: type[E], whole: Interned, name: str) -> E:
     """An attribute of a Python object."""
-    return _FIELDS[sort](whole, name)  # type: ignore[return-value]
+    return cast(E, _FIELDS[sort](whole, name))
 
 
-_FIELDS = {sort: computed(sort, "{0}[{1}]")(getattr) for sort in (*_SORTS.values(), Condition, View)}
+_FIELDS: dict[type[Expr], Callable[..., Expr]] = {
+    sort: computed(sort, "{0}[{1}]")(getattr) for sort in (*_SORTS.values(), Condition, View)
+}
 
 
 def any_op(kind: type[Kind], *operands: Value) -> tuple[Value, Interned]:

@@ -65,7 +65,7 @@ def kinship(form: Form) -> Hashable | None:
     if isinstance(form.kind, ops.Elementwise) and is_plain and not has_packed_mask:
         return form.kind, tuple(each.element for each in form.operands)
     if isinstance(form.kind, ops.Pack | ops.Unpack) and is_plain:
-        return type(form.kind), form.kind.packed
+        return form.kind.name, form.kind.packed
     return None
 
 

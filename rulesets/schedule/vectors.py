@@ -33,6 +33,12 @@ def mask_is_short(x: Value) -> Condition:
     return x.shape.product <= _SHORT
 
 
+@only("interleaving_is_shuffle")
+def is_no_view(x: Value, y: Value) -> Condition:
+    """Each lane twice is a view, and views compose in fewer nodes than masks."""
+    return x != y
+
+
 @only("shuffle_of_shuffle_and_source")
 def outer_is_short(outer: Ints) -> Condition:
     """The rule makes many masks for one value."""

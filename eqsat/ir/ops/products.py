@@ -86,7 +86,7 @@ class Contract(Product):
             pairs = zip(own, operand.shape, strict=True)
             require(all(extents.setdefault(index, extent) == extent for index, extent in pairs), "extents differ")
         require(all(sum(index in own for own in listed) > 1 for index in extents), "an axis is of one value alone")
-        check_elements(*operands[:2], operands[2].element)
+        check_elements(operands[0], operands[1], operands[2].element)
         return (operands[2],)
 
     def indices(self, lhs_rank: int, rhs_rank: int) -> Indices:
@@ -98,7 +98,8 @@ class Contract(Product):
 
         def spread(x: Array, own: Shape) -> Array:
             order = [own.index(index) for index in result + summed if index in own]
-            full = np.expand_dims(x.transpose(order), [at for at, index in enumerate(result) if index not in own])
+            missing = tuple(at for at, index in enumerate(result) if index not in own)
+            full = np.expand_dims(x.transpose(order), missing)
             return np.broadcast_to(full, form.result.shape + full.shape[len(result) :]).reshape(*form.result.shape, -1)
 
         lhs = moved(lambda x: spread(x, self.lhs_indices), operands[0])

@@ -42,11 +42,11 @@ class View(Rearrangement):
         require(0 not in result.shape, "a view has elements")
         view, shape = drawing.view_with_shape(site.choices, result.shape)
         earlier = site.argument_shapes()
-        if earlier and (fixed or site.choices.chance(0.3)):
-            shape, view = earlier[-1], None
-        source = source_for(site, result, shape)
+        is_shared = earlier and (fixed or site.choices.chance(0.3))
+        source = source_for(site, result, earlier[-1] if is_shared else shape)
         require(0 not in source.shape, "a view has elements")
-        site.attribute("map", view if view and source.shape == shape else drawing.view_of(site.choices, source.shape))
+        fits = not is_shared and source.shape == shape
+        site.attribute("map", view if fits else drawing.view_of(site.choices, source.shape))
 
 
 class Contraction(Kind):

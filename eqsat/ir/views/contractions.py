@@ -30,7 +30,7 @@ def of_product(lhs: Shape, rhs: Shape, indices: Indices) -> tuple[IndexMap, Inde
     extents = dict(zip(indices.lhs + indices.rhs, numbers_of(lhs + rhs), strict=True))
 
     def spread(shape: Shape, own: Shape) -> IndexMap:
-        axes = {index: ((extent, 0),) for index, extent in extents.items()}
+        axes: dict[int, Axis] = {index: ((extent, 0),) for index, extent in extents.items()}
         axes |= zip(own, IndexMap.whole(shape).axes, strict=True)
         return IndexMap.of([*map(axes.__getitem__, indices.result), [d for each in indices.summed for d in axes[each]]])
 

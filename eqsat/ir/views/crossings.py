@@ -106,7 +106,9 @@ def joined(first: IndexMap, second: IndexMap, axis: int) -> IndexMap | None:
         return None
     for low in (one, other, one[1:]):
         count, more = (exactly(extent_of(each), extent_of(low)) for each in (one, other))
-        stride = count and more and exactly(second.offset - first.offset, count)
+        if not count or not more:
+            continue
+        stride = exactly(second.offset - first.offset, count)
         if stride is not None and (merged([(count, stride), *low]), merged([(more, stride), *low])) == (one, other):
             return IndexMap.of(
                 [*first.axes[:axis], [(count + more, stride), *low], *first.axes[axis + 1 :]], first.offset

@@ -199,7 +199,7 @@ class IndexMap:
     def __str__(self) -> str:
         axes = (f"[{' '.join(f'({extent},{stride})' for extent, stride in axis)}]" for axis in self.regular.axes)
         regrouped = f" as {'x'.join(map(str, self.extents))}" * (self._axes is None)
-        return ("".join(axes) or "()") + f"+{self.offset}" * (self.offset != 0) + regrouped
+        return ("".join(axes) or "()") + (f"+{self.offset}" if self.offset != 0 else "") + regrouped
 
 
 def _fitted(outer: IndexMap, inner: IndexMap) -> IndexMap | None:
@@ -238,7 +238,7 @@ def _steps(axis: Axis, extents: Sequence[Number], strides: list[Number], levels:
             level = next((each for each in levels if exactly(abs(stride), strides[each])), None)
             if level is None:
                 return None
-            step = exactly(abs(stride), strides[level])
+            step: Number = exactly(abs(stride), strides[level])
             count = None if level == levels[0] else exactly(extents[level], step)
             rest = count and count != 1 and exactly(extent, count)
             steps.append(Step(count if rest else extent, level, step if stride > 0 else -step))

@@ -260,3 +260,19 @@ def test_comments_and_locations_name_no_dialect():
         "return %0 : tensor<4x6xf32>",
     )
     assert kinds(text) == [ops.Ternary("fma", "f32")]
+
+
+PRODUCTS = {
+    "transposed weights": lambda x: x @ (x + 1).T,
+    "transposed result": lambda x: (x @ x.reshape(6, 4)).T,
+    "repeated heads": lambda x: jnp.einsum("hd,hdn->hn", x, jnp.repeat(x.reshape(2, 6, 2), 2, 0)),
+    "merged batches": lambda x: x.reshape(2, 2, 3, 2).transpose(1, 0, 3, 2).reshape(4, 2, 3) @ x.reshape(4, 3, 2),
+}
+
+
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_a_product_takes_in_its_views(name):
+    text = lowered(PRODUCTS[name], X)
+    result = eqsat.optimize(text)
+    assert result.cost_after < result.cost_before
+    optimized(text, X)

@@ -4,10 +4,11 @@ After the first round, an op that has not been tried is taken at its cheapest, s
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from eqsat.extract.greedy import as_written
-from eqsat.extract.problem import Choice, Problem, Selection
+from eqsat.extract.problem import Choice, Problem, Selection, is_valid
 from eqsat.extract.rebuild import Refinement, rebuild
 from eqsat.extract.scoping import NOVELTY, Scoped
 from eqsat.extract.solver import solve
@@ -15,6 +16,7 @@ from eqsat.extract.target import Price
 from eqsat.ir import Block, Op
 
 _MAX_ROUNDS = 3
+_MAX_GRAFTS = 3
 _WORK = 1200  # choices, over all rounds after the first
 
 
@@ -28,6 +30,28 @@ class Candidate(NamedTuple):
 
 def candidates(scoped: Scoped, deadline: float) -> Iterator[Candidate]:
     """Different programs, each with its cost as a whole."""
+    solved = sorted(_solved(scoped, deadline), key=lambda each: each.cost)
+    yield from solved
+    grafts = (graft for other in solved[1:] for graft in _grafts(scoped.problem, solved[0].selection, other.selection))
+    seen = {_tags(each.selection) for each in solved}
+    untried = {tags: graft for graft in grafts if (tags := _tags(graft)) not in seen}
+    yield from (priced(scoped, graft) for graft in islice(untried.values(), _MAX_GRAFTS))
+
+
+def _tags(selection: Selection) -> frozenset[int]:
+    return frozenset(each.tag for each in selection.values())
+
+
+def _grafts(problem: Problem, best: Selection, other: Selection) -> Iterator[Selection]:
+    """The best program with one value made as in another, where it may have been blamed for a neighbour's cost."""
+    for vertex in sorted(best.keys() & other.keys()):
+        if best[vertex].tag != other[vertex].tag:
+            graft = problem.needed(other | best | {vertex: other[vertex]})
+            if graft and is_valid(graft):
+                yield graft
+
+
+def _solved(scoped: Scoped, deadline: float) -> Iterator[Candidate]:
     problem, seen = scoped.problem, set[frozenset[int]]()
     has_choice = scoped.target.sees_neighbours and problem.size > len(problem.choices)
     rounds = min(_WORK // problem.size, _MAX_ROUNDS) if has_choice else 0
@@ -35,7 +59,7 @@ def candidates(scoped: Scoped, deadline: float) -> Iterator[Candidate]:
     found: dict[int, Price] = {}  # the most that each choice was seen to cost
     for round_ in range(rounds + 1):
         selection = solve(problem, deadline, budget=0 if round_ else None)
-        if selection is None or (tags := frozenset(each.tag for each in selection.values())) in seen:
+        if selection is None or (tags := _tags(selection)) in seen:
             return
         seen.add(tags)
         yield (candidate := priced(scoped, selection))

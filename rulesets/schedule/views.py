@@ -161,6 +161,14 @@ def transposes_something(v: View, rhs: Value) -> Condition | None:
     return v.reorders if rhs.kind is ops.Transpose else None
 
 
+schedule.count_as_used("view_is_reshaped_stack", _operand)
+
+
+@only("view_is_reshaped_stack")
+def may_split_lanes(x: Value, v: View, lhs: Value) -> Condition:
+    return v.reorders & ~v.repeats & is_source(x) & is_used(lhs)
+
+
 @only("view_splits_lanes")
 def puts_heads_first(x: Value, v: View, lhs: Value, rhs: Value) -> Condition:
     return v.reorders & ~map_of(operand(rhs)).reorders & (v.shape[-3] <= 32) & is_source(x) & is_used(lhs)

@@ -173,7 +173,8 @@ def concatenate(first: Held, rest: tuple[Held, ...], axis: int) -> Held:
 def tile(x: Held, multiples: Shape) -> Held:
     for axis in range(-1, -len(multiples) - 1, -1):
         if multiples[axis] > 1 and (axis < -2 or x.shape[axis] % (native(x.width).tile, LANES)[axis] == 0):
-            x = _repeated(in_native(x) if axis >= -2 else x, axis, multiples[axis])
+            # Along rows or lanes, it has the layout of the concatenation that spells it.
+            x = _repeated(concatenate(x, (), axis) if axis >= -2 else x, axis, multiples[axis])
         elif multiples[axis] > 1:
             x = _repeated(x, axis, multiples[axis]).each("rotate" if axis == -1 else "shift_rows")
     return x

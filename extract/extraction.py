@@ -49,7 +49,7 @@ def extract(saturated: Saturated, target: Target, can_spell: CanSpell, deadline:
     best = min(candidates(scoped, deadline), key=lambda each: each.cost, default=None)
     margin = target.margin_for(before)
     if not best or best.cost >= cost_before * (1 - margin):
-        best = cautious(scoped, deadline) if margin > 0 else None
+        best = cautious(scoped, best, deadline) if margin > 0 else None
         best = best if best and best.cost < cost_before and target.is_sure_gain(before, best.unit) else None
     if best:
         chosen = {

@@ -1,6 +1,7 @@
 """Limits on the rules for TPUs: where heads, rows and lanes meet vregs and words."""
 
 from eqsat.egraph.expressions import Condition, Int, Ints
+from eqsat.egraph.roles import is_used
 from eqsat.egraph.scheduling import operand
 from eqsat.egraph.terms import Value, Window, width
 from eqsat.ir import ops
@@ -89,3 +90,11 @@ def is_unaligned(x: Value, sizes: Ints, axis: Int, lhs: Value) -> Condition:
 @only("column_broadcast_is_transposed_row")
 def is_row(x: Value) -> Condition:
     return (x.rank == 2) & (x.shape[0] == 1)
+
+
+@only("view_of_iota")
+def turns_the_iota(shape: Ints, axis: Int, lhs: Value, rhs: Value) -> Condition:
+    """One that is only stretched or cut costs nothing as it is."""
+    new_axis = rhs.arguments[-1]
+    assert isinstance(new_axis, Int)
+    return (new_axis - rhs.rank != axis - shape.length) & is_used(lhs)

@@ -161,7 +161,7 @@ def transposes_something(v: View, rhs: Value) -> Condition | None:
     return v.reorders if rhs.kind is ops.Transpose else None
 
 
-schedule.count_as_used("view_is_reshaped_stack", _operand)
+schedule.count_as_used("view_is_reshaped_stack", operand)
 
 
 @only("view_is_reshaped_stack")

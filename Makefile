@@ -8,12 +8,12 @@ QUICK := not libtpu and not soak
 # libtpu must not reach a network, so where we may, we take it away.
 OFFLINE := TPU_SKIP_MDS_QUERY=1 JAX_PLATFORMS=cpu $(shell unshare -n true 2>/dev/null && echo unshare -n)
 
-.PHONY: demo test test-oldest-jax test-llvm test-kernels test-tpu test-notebooks rules lint soak bench notebook
+.PHONY: demo test test-oldest-jax test-llvm test-kernels test-tpu test-notebooks prove verdicts rules lint soak bench notebook
 
 demo: $(VENV)/has-jax
 	@$(BIN)/python examples/demo.py
 
-test: $(VENV)/has-jax $(VENV)/has-test $(PINNED)/has-triton
+test: $(VENV)/has-jax $(VENV)/has-test $(VENV)/has-prove $(PINNED)/has-triton
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 -m '$(QUICK) and not pinned'
 	$(PINNED)/bin/python -m pytest -n auto --maxprocesses 8 -m '$(QUICK) and pinned'
 
@@ -34,6 +34,13 @@ test-tpu: $(VENV)/has-test $(PINNED)/has-tpu
 
 test-notebooks: $(VENV)/has-notebook $(PINNED)/has-triton
 	$(OFFLINE) $(PINNED)/bin/python notebooks/run.py $(NOTEBOOK_ARGS)
+
+prove: $(VENV)/has-prove
+	$(BIN)/eqsat check-rules --prove -j $$(getconf _NPROCESSORS_ONLN) $(PROVE_ARGS)
+
+verdicts:
+	$(MAKE) prove PROVE_ARGS='--store $(PROVE_ARGS)'
+	$(MAKE) rules
 
 rules: $(VENV)/has-jax
 	$(BIN)/eqsat rules --markdown > docs/rules.md

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from eqsat.lifting import Launch
     from eqsat.pipeline.outcome import Assumption
     from eqsat.pipeline.sources import parse
+    from eqsat.proving.rules import Proof, prove_rule
     from eqsat.rulesets import default_rules
     from eqsat.tracing import trace
 
@@ -32,6 +33,7 @@ __all__ = [
     "Launch",
     "Limits",
     "Program",
+    "Proof",
     "Result",
     "RuleReport",
     "Saturation",
@@ -46,6 +48,7 @@ __all__ = [
     "optimize_many",
     "pallas",
     "parse",
+    "prove_rule",
     "saturate",
     "trace",
 ]
@@ -59,6 +62,7 @@ _HOMES = {
     "Launch": "lifting",
     "Limits": "egraph.saturation",
     "Program": "ir",
+    "Proof": "proving.rules",
     "Result": "api.result",
     "RuleReport": "checking.rules",
     "Saturation": "api.optimizing",
@@ -69,6 +73,7 @@ _HOMES = {
     "optimize": "api.optimizing",
     "optimize_many": "api.batch",
     "parse": "pipeline.sources",
+    "prove_rule": "proving.rules",
     "saturate": "api.optimizing",
     "trace": "tracing",
 }

@@ -28,7 +28,9 @@ def _is_below_unsigned(x: Value, y: Value, gap: int) -> Condition:
 def only_one_value(op: Operation, xs: Operands) -> Rewrite:
     """An integer whose range holds one number is that number: a mask that is always true, x % 1, (x << 4) & 3."""
     lhs = elementwise(op, *xs)
-    return refine(lhs, to=constant_like(lhs, known(lhs).ones)).when(
+    # Two ranges that meet in one number, as their classes merge, need not know its bits.
+    bits = Int("&", known(lhs).least, special_bits(Special.ALL_ONES, op.element))
+    return refine(lhs, to=constant_like(lhs, bits)).when(
         one_number=known(lhs).least == known(lhs).most, is_integer=is_integer(op.element)
     )
 

@@ -17,6 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="just these rules or families")
     parser.add_argument("--instances", type=int, default=300, metavar="N", help="to try for each rewrite")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--prove", action="store_true", help="prove the rules with Z3 instead")
+    parser.add_argument("--store", action="store_true", help=argparse.SUPPRESS)  # the built-in rules' verdicts
     parser.add_argument(
         "-j", dest="workers", type=workers.count, default=1, metavar="N", help="check N rules at a time"
     )
@@ -72,6 +74,46 @@ def _checked(options: argparse.Namespace, place: int) -> tuple[int, str, str]:
     return report.instances, "holds" if report else "FALSE" if report.counter_example else "NOT SHOWN", str(report)
 
 
+def _proved(options: argparse.Namespace, place: int) -> tuple[str, str, str]:
+    """The verdict, its detail and the report."""
+    from eqsat.proving.rules import prove_rule
+
+    try:
+        proof = prove_rule(_rules(options.file)[place])
+    except Exception as error:
+        if options.file is None or not _lines_in(error, options.file):
+            raise
+        raise _in_users_file(error, options.file) from None
+    return proof.verdict, proof.detail, str(proof)
+
+
+def _prove(options: argparse.Namespace, rules: dict[int, Rule], column: int) -> int:
+    """A built-in rule may stay unknown, unless its stored verdict is that it is proved."""
+    from eqsat.proving import stored
+
+    found, failed = {}, []
+    streams.write(f"{'rule':<{column}}  verdict\n")
+    with closing(workers.run_all(functools.partial(_proved, options), list(rules), options.workers)) as rows:
+        for rule, row in zip(rules.values(), rows, strict=True):
+            if isinstance(row, workers.Died):
+                raise EqsatError(f"{rule.name}: {row}")
+            if isinstance(row, EqsatError):
+                raise row
+            verdict, detail, report = row
+            streams.write(f"{rule.name:<{column}}  {verdict}: {detail}\n")
+            found[rule.name] = stored.Stored(stored.fingerprint(rule), verdict, detail)
+            before = stored.verdicts().get(rule.name)
+            is_due = not rule.is_built_in or (before and before.verdict == "proved" and not options.store)
+            if verdict == "refuted" or (verdict == "unknown" and is_due):
+                failed.append(report)
+    if options.store and options.file is None:
+        stored.store(found, (rule.name for rule in _rules(None)))
+    for report in failed:
+        streams.write(f"\n{report}".rstrip() + "\n")
+    streams.write(f"\n{sum(each.verdict == 'proved' for each in found.values())} of {len(rules)} rules are proved\n")
+    return int(bool(failed))
+
+
 def run(options: argparse.Namespace) -> int:
     _rules.cache_clear()
     rules = dict(enumerate(_rules(options.file)))
@@ -80,6 +122,8 @@ def run(options: argparse.Namespace) -> int:
             raise EqsatError(f"there is no rule or family named {name!r}")
     rules = {at: rule for at, rule in rules.items() if not options.only or any(map(rule.answers_to, options.only))}
     column = max(len(rule.name) for rule in rules.values())
+    if options.prove:
+        return _prove(options, rules, column)
     total, failed = 0, []
     streams.write(f"{'rule':<{column}}  rewrites  instances  verdict\n")
     with closing(workers.run_all(functools.partial(_checked, options), list(rules), options.workers)) as rows:

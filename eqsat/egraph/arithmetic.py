@@ -58,7 +58,7 @@ def _map(function: Function, source: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(kept)
 
 
-_FUNCTIONS: dict[str, Function] = {
+FUNCTIONS: dict[str, Function] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": _divide, "min": min, "max": max},
     **{"&": operator.and_, "|": operator.or_, "^": operator.xor},
     **dict.fromkeys(("same", "same_ints", "same_text"), operator.eq),
@@ -75,7 +75,7 @@ _FUNCTIONS: dict[str, Function] = {
     "vec-range": _count_up,
     "vec-get": lambda source, at: source[_within(at, len(source))],
     "vec-set": lambda source, at, element: (*source[:at], element, *source[at + 1 :]),
-    "unstable-fn": lambda name, *captured: functools.partial(_FUNCTIONS[name], *captured),
+    "unstable-fn": lambda name, *captured: functools.partial(FUNCTIONS[name], *captured),
     "unstable-vec-map": _map,
     "same_value": operator.is_,
     BOUNDS: lambda term: as_columns(term.bounds) if term.bounds else (),
@@ -86,7 +86,7 @@ _FUNCTIONS: dict[str, Function] = {
 }
 
 
-def _parse(source: str) -> list[Tree]:
+def parse(source: str) -> list[Tree]:
     stack: list[list[Tree]] = [[]]
     for token in re.findall(r'"[^"]*"|[()]|[^\s()]+', source):
         if token == "(":
@@ -97,7 +97,7 @@ def _parse(source: str) -> list[Tree]:
     return stack[0]
 
 
-def _literal(token: str) -> int | str:
+def literal(token: str) -> int | str:
     return token[1:-1] if token.startswith('"') else int(token)
 
 
@@ -105,9 +105,9 @@ def _closure(tree: Tree) -> Callable[[tuple[Any, ...]], Any]:
     if isinstance(tree, str):
         if tree.startswith("_"):
             return operator.itemgetter(int(tree[1:]))
-        constant = _literal(tree)
+        constant = literal(tree)
         return lambda _: constant
-    function, parts = _FUNCTIONS[str(tree[0])], list(map(_closure, tree[1:]))
+    function, parts = FUNCTIONS[str(tree[0])], list(map(_closure, tree[1:]))
     if len(parts) == 2:
         first, second = parts
         return lambda arguments: function(first(arguments), second(arguments))
@@ -115,11 +115,11 @@ def _closure(tree: Tree) -> Callable[[tuple[Any, ...]], Any]:
 
 
 def _define(definition: Definition) -> None:
-    if definition.name not in _FUNCTIONS and not definition.text.startswith("(sort"):
+    if definition.name not in FUNCTIONS and not definition.text.startswith("(sort"):
         for used in definition.uses:
             _define(used)
-        body = _closure(_parse(definition.text)[-1][-1])
-        _FUNCTIONS[definition.name] = lambda *arguments: body(arguments)
+        body = _closure(parse(definition.text)[-1][-1])
+        FUNCTIONS[definition.name] = lambda *arguments: body(arguments)
 
 
 def evaluate(expr: Expr, bound: Mapping[int, Any], memo: dict[int, Any]) -> Any:
@@ -133,7 +133,7 @@ def evaluate(expr: Expr, bound: Mapping[int, Any], memo: dict[int, Any]) -> Any:
 
 def _evaluate(expr: Expr, bound: Mapping[int, Any], memo: dict[int, Any]) -> Any:
     if expr.role == "literal":
-        return _literal(expr.head)
+        return literal(expr.head)
     if expr.role == "variable" or isinstance(expr, Value):
         raise Unbound(expr)
     if expr.head in TYPE_FIELDS:
@@ -158,4 +158,4 @@ def _evaluate(expr: Expr, bound: Mapping[int, Any], memo: dict[int, Any]) -> Any
         return result
     if expr.source:
         _define(expr.source)
-    return _FUNCTIONS[expr.head](*arguments)
+    return FUNCTIONS[expr.head](*arguments)

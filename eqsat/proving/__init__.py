@@ -1,0 +1,1 @@
+"""Proves rules with Z3, from their own sides and guards."""

@@ -1,0 +1,253 @@
+"""Rewrites proved on tensors as functions of their indices: for each rank up to a bound, and for all extents."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import z3
+
+from eqsat.egraph import schema
+from eqsat.egraph.expressions import Expr, ints, text
+from eqsat.egraph.terms import Value, Values
+from eqsat.ir import ops
+from eqsat.proving import logic
+from eqsat.proving.layout import MEANINGS, POISON, Index, Mistyped, Tensor, Typing, inside, stretched_at
+from eqsat.proving.logic import Solver, Term, Undecided, Unsupported, all_of, any_of, negated, same
+from eqsat.proving.numbers import TRAPPING, Arithmetic, truth
+from eqsat.proving.paths import Dropped, Path, explore
+from eqsat.proving.sides import Sides, operands_of
+
+MAX_RANK = 3  # and the length of a mask, a position or a list of operands
+_LEAST_RANK = 2  # that a proof must reach
+_ONE_PER_AXIS = ("starts", "sizes", "before", "after", "multiples")
+_SMALL = (3, 8, 64, 4096)  # bounds on the numbers of a counter-example, tried in turn
+
+
+class _AboutLanes(Unsupported):
+    pass
+
+
+class Suspect(NamedTuple):
+    """Where the solver finds that the two sides differ. Its operations and elements may be none that exist."""
+
+    attributes: dict[int, Any]  # by the key of a variable
+    types: dict[int, list[tuple[str, str, tuple[int, ...]]]]  # of a value, or of each in a list
+
+
+class Reach(NamedTuple):
+    rank: int
+    is_cut_short: bool  # whether it left out cases in which the rule counts past MAX_COUNT
+
+
+class _Case:
+    def __init__(self, sides: Sides, path: Path, rank: int, is_static: bool) -> None:
+        self.sides, self.path, self.limit, self.is_static = sides, path, rank, is_static
+        self.typing = Typing(path, is_static)
+        self.compute = Arithmetic(path, self._leaf, z3.IntVal)
+        self.longest = 0
+        self.meanings: dict[int, Any] = {}
+        self.attributes: dict[int, Term] = {}
+        self.symbols: list[Term] = []
+
+    def _length(self) -> int:
+        length = self.path.pick(range(MAX_RANK + 1))
+        if length > self.limit:
+            raise Dropped
+        self.longest = max(self.longest, length)
+        return length
+
+    def _numbers(self, name: str, count: int) -> Index:
+        made = tuple(z3.Int(f"{name}[{at}]") for at in range(count))
+        self.symbols += made
+        return made
+
+    def _leaf(self, expr: Expr) -> Term:
+        if expr.role == "variable":
+            if expr.key not in self.attributes:
+                if expr.sort == "Ints":
+                    self.attributes[expr.key] = self._numbers(expr.head, self._length())
+                else:
+                    is_name = expr.sort == "String"
+                    self.attributes[expr.key] = z3.Int(expr.head) if is_name else self._numbers(expr.head, 1)[0]
+            return self.attributes[expr.key]
+        if expr.head not in ("container-of", "element-of", "shape-of"):
+            raise _AboutLanes("it depends on what is known of a value")
+        [value], field = operands_of(expr), ("container-of", "element-of", "shape-of").index(expr.head)
+        if value.key in self.sides.matched:
+            return self.meaning(value)[field]
+        assert value.type_of
+        container, element, shape = value.type_of()
+        return self.compute((text(container), text(element), ints(shape))[field])
+
+    def _variable(self, name: str, rank: int) -> Tensor:
+        container, shape = z3.Int(f"{name}.container"), self._numbers(f"{name}.shape", rank)
+        is_tensor = all_of([same(container, "tensor"), *(extent >= 0 for extent in shape if self.is_static)])
+        is_vector = all_of([same(container, "vector"), *(extent > 0 for extent in shape)])
+        self.path.assume(any_of([is_tensor, is_vector, not rank and same(container, "scalar")]))
+        return Tensor(container, z3.Int(f"{name}.element"), shape, lambda i: logic.unknown_function(f"%{name}", *i))
+
+    def meaning(self, term: Value) -> Any:
+        if term.key not in self.meanings:
+            self.meanings[term.key] = self._meaning(term)
+        return self.meanings[term.key]
+
+    def _meaning(self, term: Value) -> Any:
+        if term.kind is None and isinstance(term, Values):
+            count = self._length()
+            rank = self._length() if count else 0  # every kind's list is of one rank
+            return [self._variable(f"{term.head}.{at}", rank) for at in range(count)]
+        if term.kind is None:
+            return self._variable(term.head, self._length())
+        operands = list(map(self.meaning, operands_of(term)))
+        columns = dict(zip(schema.attribute_sorts(term.kind), term.arguments[len(operands) :], strict=True))
+        for name, column in columns.items():
+            if column.role == "variable" and column.key not in self.attributes:
+                self._narrow(name, column, operands, term.kind is ops.InsertSlice)
+        return MEANINGS[term.kind](self.typing, *operands, *map(self.compute, columns.values()))
+
+    def _narrow(self, name: str, variable: Expr, operands: list[Any], is_second: bool) -> None:
+        """Saves trying the values that cannot be well typed."""
+        if operands and isinstance(operands[is_second], Tensor):
+            rank = operands[is_second].rank
+            if name in _ONE_PER_AXIS:
+                self.attributes[variable.key] = self._numbers(variable.head, rank)
+            elif name == "permutation":
+                self.attributes[variable.key] = self.path.pick(list(itertools.permutations(range(rank))))
+            elif name == "axis":
+                self.attributes[variable.key] = self.path.pick(range(rank))
+
+    def _taken(self) -> tuple[list[Term], list[Term]]:
+        taken = self.typing.needs, self.typing.acceptances
+        self.typing.needs, self.typing.acceptances = [], []
+        return taken
+
+    def match(self, with_lanes: bool) -> list[Term]:
+        """Assumes all that a match gives, and returns the ways in which the rewrite can be wrong. Raises Dropped."""
+        sides = self.sides
+        try:
+            for term in sides.matched.values():
+                self.meaning(term)
+        except Mistyped:
+            raise Dropped from None
+        self.path.assume(all_of(itertools.chain(*self._taken())))
+        for guard in sides.guards:
+            try:
+                self.path.assume(truth(self.compute(guard)))
+            except _AboutLanes:
+                continue
+        stated = {}
+        for term in sides.made.values():
+            for at, column in enumerate(term.arguments):
+                if term.kind is ops.Constant and at == 3 and not with_lanes:
+                    self.compute.let(column, 0)
+                elif not isinstance(column, Value):
+                    self.compute(column)
+            if term.type_of and (term.key != sides.rhs.key or sides.rewrite.one_way):
+                stated[term.key] = tuple(map(self.compute, (term.container, term.element, term.shape)))
+        try:
+            old, new = self.meaning(sides.lhs), self.meaning(sides.rhs)
+        except Mistyped:
+            return [True]
+        if not isinstance(old, Tensor) or not isinstance(new, Tensor):
+            raise Unsupported("it replaces several results at once")
+        needs, acceptances = self._taken()
+        types = [(old[:3], new), *((type, self.meanings[key]) for key, type in stated.items())]
+        for (container, element, shape), found in types:
+            if isinstance(found, Tensor):
+                needs.append(same((container, shape), (found.container, found.shape)))
+                acceptances.append(same(element, found.element))
+        mistyped = negated(all_of(needs + acceptances * with_lanes))
+        if mistyped is True or not with_lanes or not self.is_static:
+            return [mistyped]
+        return [mistyped, self._differs(old, new), *self._new_traps()]
+
+    def _defining(self, formula: Term) -> Term:
+        definitions, self.typing.definitions = self.typing.definitions, []
+        return all_of([*definitions, formula])
+
+    def _differs(self, old: Tensor, new: Tensor) -> Term:
+        index = self._numbers("index", old.rank)
+        before, after = old.at(index), new.at(index)
+        is_free = self.sides.rewrite.one_way and same(before, POISON)
+        return self._defining(all_of([inside(index, old.shape), negated(any_of([is_free, same(before, after)]))]))
+
+    def _traps(self, term: Value, index: Index) -> Term:
+        operation, (x, y) = self.compute(term.arguments[-2]), map(self.meaning, operands_of(term))
+        may_trap = any_of(same(operation, each) for each in TRAPPING)
+        lanes = stretched_at(x, index), stretched_at(y, index)
+        traps = logic.unknown_function("traps", operation, x.element, *lanes) == 1
+        return all_of([may_trap, inside(index, self.meaning(term).shape), traps])
+
+    def _new_traps(self) -> list[Term]:
+        found = []
+        for term in (each for each in self.sides.run_after.values() if each.kind is ops.Binary):
+            place = self._numbers("trap", self.meaning(term).rank)
+            parts = [self._defining(self._traps(term, place))]
+            for old in (each for each in self.sides.run_before.values() if each.kind is ops.Binary):
+                index = tuple(z3.Int(f"any[{at}]") for at in range(self.meaning(old).rank))
+                likeliest = ((0,) * len(index) + place)[len(place) :]
+                parts.append(self._defining(negated(self._traps(old, likeliest))))
+                is_safe = self._defining(negated(self._traps(old, index)))
+                parts.append(z3.ForAll(index, is_safe) if index and not logic.is_known(is_safe) else is_safe)
+            found.append(all_of(parts))
+        return found
+
+    def suspect(self, solver: Solver, fault: Term) -> Suspect | None:
+        model = solver.model(*self.path.assumed, fault)
+        if model is None:
+            return None
+        for bound in _SMALL:
+            try:
+                small = (all_of([each >= -bound, each <= bound]) for each in self.symbols)
+                if smaller := solver.model(*self.path.assumed, fault, *small):
+                    model = smaller
+                    break
+            except Undecided:
+                continue
+
+        def name(term: Term) -> str:
+            return logic.name_in(model[term])
+
+        variables = {key: self.meanings[key] for key, term in self.sides.matched.items() if term.kind is None}
+        types = {
+            key: [
+                (name(x.container), name(x.element), model[x.shape])
+                for x in (each if isinstance(each, list) else [each])
+            ]
+            for key, each in variables.items()
+        }
+        return Suspect({key: model[each] for key, each in self.attributes.items()}, types)
+
+
+def prove_indexed(sides: Sides, refute: Callable[[Suspect], None], with_lanes: bool, is_static: bool) -> Reach | None:
+    """None if nothing matches. Without lanes, or with unknown extents, it proves only the shapes."""
+    solver, rank, least_met, is_cut_short = Solver(), MAX_RANK, MAX_RANK + 1, False
+
+    def run(path: Path) -> tuple[_Case, list[Term] | None]:
+        case = _Case(sides, path, rank, is_static)
+        try:
+            return case, case.match(with_lanes)
+        except Dropped:
+            if case.compute.is_cut_short:
+                return case, None
+            raise
+
+    for case, faults in explore(run):
+        if case.longest > rank:
+            continue
+        try:
+            if faults is None:
+                is_cut_short = is_cut_short or bool(solver.model(*case.path.assumed))
+                continue
+            for fault in faults:
+                if suspect := case.suspect(solver, fault):
+                    refute(suspect)
+            if case.longest < least_met and solver.model(*case.path.assumed):
+                least_met = case.longest
+        except Undecided:
+            rank = case.longest - 1
+            if rank < _LEAST_RANK:
+                raise Unsupported("the solver ran out of steps") from None
+    if least_met > rank and rank < MAX_RANK:
+        raise Unsupported("the solver ran out of steps")
+    return Reach(rank, is_cut_short) if least_met <= rank else None

@@ -1,0 +1,130 @@
+"""Proves one rewrite, by whichever means fit its terms."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from eqsat.checking.cases import CounterExample
+from eqsat.egraph.expressions import subexpressions
+from eqsat.egraph.primitives import Computation
+from eqsat.egraph.rules import Rewrite, Rule
+from eqsat.ir import ops
+from eqsat.proving import examples, indexed, lanewise, reals
+from eqsat.proving.layout import MEANINGS
+from eqsat.proving.logic import Unsupported
+from eqsat.proving.numbers import MAX_COUNT
+from eqsat.proving.sides import Sides, is_elementwise
+
+_SUSPECTS = 6
+
+
+class Refuted(Exception):
+    def __init__(self, example: CounterExample) -> None:
+        self.example = example
+
+
+class _Unconfirmed(Unsupported):
+    pass
+
+
+class Scope(NamedTuple):
+    """What a proof covers."""
+
+    rank: int = indexed.MAX_RANK
+    elements: tuple[str, ...] | None = None  # or any
+    limits: frozenset[str] = frozenset()
+
+    def __and__(self, other: "Scope") -> "Scope":
+        lists = [each for each in (self.elements, other.elements) if each is not None]
+        elements = tuple(each for each in lists[0] if each in lists[-1]) if lists else None
+        return Scope(min(self.rank, other.rank), elements, self.limits | other.limits)
+
+    def __str__(self) -> str:
+        elements = "any element type" if self.elements is None else ", ".join(self.elements)
+        return "; ".join([f"ranks and lists up to {self.rank}", "all known extents", elements, *sorted(self.limits)])
+
+
+def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
+    """None if nothing within the prover's bounds matches. Raises Refuted and Unsupported."""
+    if rewrite.rhs is None:
+        raise Unsupported("it folds in the interpreter, so it has no right side")
+    sides = Sides(rewrite)
+    _require_support(sides)
+
+    def by_indices(with_lanes: bool, is_static: bool = True) -> Scope | None:
+        with _refuting(rule, sides, examples.of_indices) as refute:
+            reach = indexed.prove_indexed(sides, refute, with_lanes, is_static)
+        counts = [f"only where it counts no further than {MAX_COUNT}"] if reach and reach.is_cut_short else []
+        return reach and Scope(reach.rank, limits=frozenset(counts))
+
+    def by_lanes() -> Scope | None:
+        limits = []
+        with _refuting(rule, sides, examples.of_lanes) as refute:
+            if sides.premise:
+                elements = reals.prove_reals(sides, sides.premise, refute)
+                limits.append("only as real numbers that meet its assumption")
+            else:
+                elements = lanewise.prove_lanes(sides, refute)
+        if any(is_elementwise(term) and term.arguments[-2].role == "variable" for term in sides.terms):
+            limits.append("not for clamp or mul_shift")
+        shapes = by_indices(with_lanes=False) if elements else None
+        return shapes and shapes & Scope(elements=elements, limits=frozenset(limits))
+
+    dynamic = by_indices(with_lanes=False, is_static=False) if rewrite.unknown_extents else None
+    if not lanewise.is_lanewise(sides):
+        scope = by_indices(with_lanes=True)
+    elif _only_moves(sides) and not sides.premise:
+        try:
+            scope = by_indices(with_lanes=True)
+        except _Unconfirmed:
+            scope = by_lanes()
+    else:
+        scope = by_lanes()
+    if scope and dynamic:
+        scope &= dynamic & Scope(limits=frozenset(["with unknown extents, only its types"]))
+    return scope
+
+
+@contextmanager
+def _refuting[S](
+    rule: Rule, sides: Sides, example_of: Callable[[Rule, Sides, S], CounterExample | None]
+) -> Iterator[Callable[[S], None]]:
+    """A suspect that the interpreter clears still spoils the proof. The search goes on a little, for a better one."""
+    cleared: list[S] = []
+
+    def refute(suspect: S) -> None:
+        if example := example_of(rule, sides, suspect):
+            raise Refuted(example)
+        cleared.append(suspect)
+        if len(cleared) == _SUSPECTS:
+            raise _Unconfirmed
+
+    try:
+        yield refute
+    except Unsupported:
+        if not cleared:
+            raise
+    if cleared:
+        raise _Unconfirmed("the solver finds a difference that the interpreter does not confirm")
+
+
+def _only_moves(sides: Sides) -> bool:
+    """Whether it may hold whatever its operations mean."""
+    operations = {term.arguments[-2].key for term in sides.terms if is_elementwise(term)}
+    return len(operations) < 2 and any(term.kind in (ops.Broadcast, ops.Splat) for term in sides.terms)
+
+
+def _require_support(sides: Sides) -> None:
+    if sides.premise and not (sides.premise.rounds and lanewise.is_lanewise(sides)):
+        raise Unsupported("the prover takes an assumption only on float arithmetic whose rounding may differ")
+    kinds = {term.kind for term in sides.terms if term.kind}
+    if any(kind.memory != "none" for kind in kinds):
+        raise Unsupported("the prover has no model of memory")
+    if kinds & {ops.View, ops.Contraction}:
+        raise Unsupported("its index maps are computed in Python")
+    if missing := sorted(kind.name for kind in kinds if kind not in MEANINGS):
+        raise Unsupported(f"the prover has no meaning for {', '.join(missing)}")
+    if not lanewise.is_lanewise(sides) and any(
+        isinstance(each.source, Computation) for each in subexpressions([*sides.guards, sides.rhs])
+    ):
+        raise Unsupported("it calls Python, which the solver cannot see into")

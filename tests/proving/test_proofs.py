@@ -1,0 +1,108 @@
+import dataclasses
+import subprocess
+import sys
+
+import pytest
+from checking.false_rules import false
+
+import eqsat
+from eqsat.cli import main
+from eqsat.dsl import Int, Ints, RuleSet, Value, apply, constant_like, reverse, rewrite, slice_, transpose
+from eqsat.egraph.analysis import known
+from eqsat.egraph.rules import Rule, refine
+from eqsat.proving import stored
+
+mine = RuleSet("mine")
+
+
+@mine.rule
+def reversals_cancel(x: Value, axis: Int):
+    return rewrite(reverse(reverse(x, axis), axis), to=x)
+
+
+@mine.rule
+def a_long_slice_is_everything(x: Value, starts: Ints, sizes: Ints):
+    lhs = slice_(x, starts, sizes)
+    return rewrite(lhs, to=slice_(x, [0], sizes)).when(
+        is_flat=x.rank == 1, at_the_start=(starts[0] == 0) | (x.shape[0] > 1000)
+    )
+
+
+@mine.rule
+def nothing_meets_this(x: Value, p: Ints):
+    return rewrite(transpose(x, p), to=x).when(longer=p.length > x.rank)
+
+
+@mine.rule
+def one_number_has_known_bits(x: Value):
+    lhs = apply("absi", x)
+    return refine(lhs, to=constant_like(lhs, known(lhs).ones)).when(one_number=known(lhs).least == known(lhs).most)
+
+
+def stating(stated):
+    return Rule(lambda: stated)
+
+
+def test_a_proof_says_what_it_covers():
+    proof = eqsat.prove_rule(reversals_cancel)
+    assert proof and proof.detail == "ranks and lists up to 3; all known extents; any element type"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["minus_one_is_the_last_lane", "tile_folds_beside_unknown_extent", "tail_mask_with_or", "add_positive_zero"],
+)
+def test_a_false_rule_is_refuted_with_a_program(name):
+    proof = eqsat.prove_rule(false[name])
+    assert proof.verdict == "refuted" and "@before" in proof.counter_example.mlir
+
+
+@pytest.mark.parametrize("name", ["round_trip_is_exact", "strided_store_keeps_its_base_index"])
+def test_a_false_rule_beyond_the_prover_is_unknown(name):
+    assert eqsat.prove_rule(false[name]).verdict == "unknown"
+
+
+def test_a_rule_that_is_false_only_for_a_long_axis_is_refuted():
+    [argument] = eqsat.prove_rule(a_long_slice_is_everything).counter_example.inputs
+    assert argument.shape[0] > 1000
+
+
+def test_guards_that_nothing_meets_are_an_error(monkeypatch):
+    monkeypatch.setattr("eqsat.checking.rules._LAST_RESORT", 40)
+    with pytest.raises(eqsat.EqsatError, match="nothing meets"):
+        eqsat.prove_rule(nothing_meets_this)
+
+
+def test_a_range_of_one_number_does_not_give_its_known_bits():
+    assert not eqsat.prove_rule(one_number_has_known_bits)
+
+
+@pytest.mark.parametrize("name", ["extensions_compose", "insert_of_everything"])
+def test_a_rule_without_one_of_its_guards_is_not_proved(name):
+    rule = eqsat.default_rules()[name]
+    [stated] = rule.rewrites
+    assert eqsat.prove_rule(rule) and stated.guards
+    for dropped in stated.guards:
+        mutant = dataclasses.replace(stated, guards={k: v for k, v in stated.guards.items() if k != dropped})
+        assert not eqsat.prove_rule(stating(mutant))
+
+
+def test_the_command_fails_if_a_proved_rule_stops_being_so(monkeypatch, capsys):
+    arguments = ["check-rules", "--prove", "--only", "truncations_compose", "load_of_stored"]
+    assert main(arguments) == 0
+    assert "1 of 2 rules are proved" in capsys.readouterr().out
+    monkeypatch.setattr(stored, "verdicts", lambda: {"load_of_stored": stored.Stored("", "proved", "")})
+    assert main(arguments) == 1
+
+
+def test_a_changed_rule_has_no_stored_verdict(monkeypatch):
+    rule, other = (eqsat.default_rules()[name] for name in ("truncations_compose", "extensions_compose"))
+    for source, is_kept in ((rule, True), (other, False)):
+        entry = stored.Stored(stored.fingerprint(source), "proved", "")
+        monkeypatch.setattr(stored, "verdicts", lambda entry=entry: {rule.name: entry})
+        assert (stored.verdict_on(rule) is not None) == is_kept
+
+
+def test_z3_is_loaded_only_for_a_proof():
+    program = "import sys, eqsat, eqsat.cli.reference; eqsat.prove_rule; assert 'z3' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -53,8 +53,8 @@ def broadcast_into_shifted_product(x: Value, y: Value, shift: Value, shape: Ints
 
 @broadcasting.rule
 def splat_into_broadcasting_op(op: Operation, x: Value, scalar: Value, shape: Ints) -> Iterator[Rewrite]:
-    """A splat operand needs only one element. What it stretched is stretched afterwards."""
+    """A splat operand needs only one element. What it stretched is stretched afterwards. An empty one cannot trap."""
     large, small = (splat(scalar, "tensor", each) for each in (shape, repeated(1, shape.length)))
     for before, after in zip(either_order(x, large), either_order(x, small), strict=True):
         lhs, rhs = elementwise(op, *before), elementwise(op, *after)
-        yield rewrite(lhs, to=broadcast(rhs, lhs.shape))
+        yield rewrite(lhs, to=broadcast(rhs, lhs.shape)).when(not_empty=shape.product > 0)

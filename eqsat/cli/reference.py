@@ -10,6 +10,7 @@ from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.scheduling import LIMIT, Limit, as_guards
 from eqsat.egraph.terms import Value
 from eqsat.ir import ops
+from eqsat.proving import stored
 from eqsat.rulesets.schedule import schedule
 
 _LONGEST_ARITHMETIC = 48
@@ -31,7 +32,7 @@ Generated from the rules by `eqsat rules --markdown > docs/rules.md`.
 | `op(x, y)` | Any elementwise operation or cast; `op:t` gives elements of type `t` |
 | `…` | Shape arithmetic that is too long to show; see `rulesets/` |
 
-[numerics.md](numerics.md) explains the levels.
+[numerics.md](numerics.md) explains the levels, and [soundness.md](soundness.md#proving-a-rule) the verdicts.
 """
 
 
@@ -59,6 +60,9 @@ def _entry(rule: Rule) -> str:
     if skipped := schedule.skipped.get(rule.name):
         limits.append(f"- Not tried for programs with {_either(skipped)}.\n")
     entry = f"### `{rule.name}`\n\n{_escaped(rule.summary)} {' '.join(facts)}\n\n```text\n{statements}\n```\n"
+    if rule.is_built_in:
+        known = stored.verdict_on(rule)
+        entry += f"\nVerdict: {f'{known.verdict}: {known.detail}' if known else 'not stored; `make prove` gives it'}.\n"
     return entry + "".join(["\nLimits:\n\n", *limits] if limits else [])
 
 

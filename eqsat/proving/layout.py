@@ -209,7 +209,9 @@ def _tile(t: Typing, x: Tensor, multiples: Index) -> Tensor:
         """The plain cases spare the solver a division."""
         return either(same(times, 1), at, either(same(extent, 1), 0, _modulo(at, extent)))
 
-    shape = [either(same(n, 1), old, either(same(old, 1), n, old * n)) for old, n in zip(x.shape, multiples, strict=True)]
+    shape = [
+        either(same(n, 1), old, either(same(old, 1), n, old * n)) for old, n in zip(x.shape, multiples, strict=True)
+    ]
     return x.like(shape, lambda i: x.at(tuple(map(wrapped, i, x.shape, multiples))))
 
 

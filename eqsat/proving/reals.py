@@ -19,8 +19,13 @@ from eqsat.proving.scalars import FORMATS
 from eqsat.proving.sides import Names, Sides, is_elementwise, operands_of
 
 _EXACT: dict[str, Callable[..., Term]] = {
-    **{"addf": operator.add, "subf": operator.sub, "mulf": operator.mul, "divf": operator.truediv},
-    **{"negf": operator.neg, "absf": abs, "reciprocal": lambda x: 1 / x},
+    "addf": operator.add,
+    "subf": operator.sub,
+    "mulf": operator.mul,
+    "divf": operator.truediv,
+    "negf": operator.neg,
+    "absf": abs,
+    "reciprocal": lambda x: 1 / x,
 }
 
 

@@ -62,7 +62,7 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         with _refuting(rule, sides, examples.of_lanes) as refute:
             if sides.premise:
                 elements = reals.prove_reals(sides, sides.premise, refute)
-                limits.append("only as real numbers that meet its assumption")
+                limits.append("only as real numbers, on the inputs that its premise allows")
             else:
                 elements = lanewise.prove_lanes(sides, refute)
         if any(is_elementwise(term) and term.arguments[-2].role == "variable" for term in sides.terms):

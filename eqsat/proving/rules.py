@@ -1,12 +1,13 @@
 """The verdict on a rule. Z3 is imported only when one is asked for."""
 
+import inspect
 from dataclasses import dataclass
 from typing import Literal
 
 from eqsat.checking.cases import CounterExample
 from eqsat.checking.rules import RewriteCheck
 from eqsat.egraph.compiler import compile_rewrite
-from eqsat.egraph.rules import Rewrite, Rule
+from eqsat.egraph.rules import Rewrite, Rule, Size
 from eqsat.ir import EqsatError
 
 
@@ -61,7 +62,10 @@ def prove_rule(rule: Rule) -> Proof:
         count = len(rule.rewrites)
         part = f" ({count - len(reasons)} of its {count} rewrites are proved)" if len(reasons) < count else ""
         return Proof(rule.name, "unknown", reasons[0] + part)
-    return Proof(rule.name, "proved", str(scope))
+    is_sized = any(
+        each.annotation is Size for each in inspect.signature(rule.function, eval_str=True).parameters.values()
+    )
+    return Proof(rule.name, "proved", str(scope) + "; for one value of its Size" * is_sized)
 
 
 def _require_a_match(rule: Rule, rewrite: Rewrite, number: int) -> None:

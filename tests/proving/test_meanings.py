@@ -61,7 +61,7 @@ MOVING = [
     if issubclass(kind, Rearrangement | ops.Shuffle | ops.Insert | ops.Deinterleave | ops.ToElements)
     and kind is not ops.Identity
 ]
-COMPUTING = [ops.Binary, ops.Ternary, ops.Choose, ops.ShiftedProduct, ops.FromBlockScaled, ops.Iota]
+COMPUTING = [ops.Binary, ops.Ternary, ops.Choose, ops.ShiftedProduct, ops.FromBlockScaled, ops.Iota, ops.AddPointer]
 
 
 def instances(kind, count):

@@ -106,3 +106,14 @@ def test_a_changed_rule_has_no_stored_verdict(monkeypatch):
 def test_z3_is_loaded_only_for_a_proof():
     program = "import sys, eqsat, eqsat.cli.reference; eqsat.prove_rule; assert 'z3' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("name", ["splat_into_broadcasting_op", "select_by_known_condition", "factor_out_of_sum"])
+def test_a_built_in_rule_is_proved(name):
+    assert eqsat.prove_rule(eqsat.default_rules()[name])
+
+
+def test_rounding_does_not_excuse_false_algebra():
+    x, y = Value.variable("x"), Value.variable("y")
+    swapped = refine(apply("subf", x, y), to=apply("subf", y, x), numerics="fast", assuming="rounding may differ")
+    assert eqsat.prove_rule(stating(swapped)).verdict == "refuted"

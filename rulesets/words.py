@@ -6,7 +6,7 @@ from eqsat.egraph.expressions import Int, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import Value, apply, cast, constant_like, link, term_of, width
 from eqsat.ir import ops
-from eqsat.rulesets.mosaic import WORD
+from eqsat.ir.vregs import WORD
 
 words = RuleSet("words", dialects=["tpu"])
 

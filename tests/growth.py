@@ -9,6 +9,7 @@ from typing import NamedTuple
 from unittest import mock
 
 import mosaic
+import numpy as np
 from shorthand import function, tosa
 
 import eqsat
@@ -18,7 +19,7 @@ from eqsat.rulesets.schedule import schedule
 class Case(NamedTuple):
     name: str
     rules: list[str]
-    source: str
+    source: str | eqsat.Program
     nodes: int
     numerics: str = "exact"
 
@@ -115,9 +116,22 @@ def doubled(type):
     return mosaic.kernel([type], type, f"%y = arith.addf %x0, %x0 : vector<{type}>")
 
 
+def cropped(rounds, between):
+    """Each round turns the axes and drops a row."""
+
+    def crop(x):
+        for _ in range(rounds):
+            x = between(x.transpose(1, 2, 0)[1:])
+        return np.exp(x)
+
+    return eqsat.trace(crop, "tensor<8x9x10xf32>")
+
+
 WORDS = ["store_as_words", "load_as_words"]
 SPLITS = ["store_of_words_splits", "load_of_words_splits", "row_stores_merge"]
 CASES = [
+    Case("a chain of views", ["views_compose", "view_selects_first"], cropped(8, lambda x: x), 90),
+    Case("crops between ops", ["view_out_of_elementwise"], cropped(4, np.exp), 400),
     Case("sums", ["constants_gather"], chain("addi", 6), 27),
     Case("differences", ["constants_gather_across_subtraction"], chain("subi", 6), 27),
     Case("flagged sums", ["overflow_flags_drop"], chain("addi", 6, "overflow<nsw>"), 27),

@@ -13,7 +13,7 @@ from eqsat.extract.rebuild import Refinement, rebuild
 from eqsat.extract.scoping import NOVELTY, Scoped
 from eqsat.extract.solver import solve
 from eqsat.extract.target import Price
-from eqsat.ir import Block, Op
+from eqsat.ir import Block, Op, ops
 
 _MAX_ROUNDS = 3
 _MAX_GRAFTS = 3
@@ -36,6 +36,8 @@ def candidates(scoped: Scoped, deadline: float) -> Iterator[Candidate]:
     seen = {_tags(each.selection) for each in solved}
     untried = {tags: graft for graft in grafts if (tags := _tags(graft)) not in seen}
     yield from (priced(scoped, graft) for graft in islice(untried.values(), _MAX_GRAFTS))
+    if len(solved) > 1 and (late := _computing_last(scoped, solved[0].selection)):
+        yield priced(scoped, late)
 
 
 def _tags(selection: Selection) -> frozenset[int]:
@@ -49,6 +51,27 @@ def _grafts(problem: Problem, best: Selection, other: Selection) -> Iterator[Sel
             graft = problem.needed(other | best | {vertex: other[vertex]})
             if graft and is_valid(graft):
                 yield graft
+
+
+def _computing_last(scoped: Scoped, best: Selection) -> Selection | None:
+    """The program with arithmetic after the slices that it preceded. Their readers may then fuse with it."""
+    problem, changed = scoped.problem, dict[int, Choice]()
+
+    def slices(choice: Choice) -> bool:
+        return isinstance(scoped.options[choice.tag].node.kind, ops.Slice)
+
+    for vertex in (vertex for vertex, choice in best.items() if slices(choice)):
+        for choice in problem.choices[vertex]:
+            if isinstance(scoped.options[choice.tag].node.kind, ops.Elementwise):
+                parts = {
+                    child: each
+                    for child in choice.children
+                    for each in problem.choices[child]
+                    if slices(each) and best.keys() >= set(each.children)
+                }
+                changed |= parts | {vertex: choice} if parts.keys() | best.keys() >= set(choice.children) else {}
+    selection = problem.needed(best | changed) if changed else None
+    return selection if selection and is_valid(selection) else None
 
 
 def _solved(scoped: Scoped, deadline: float) -> Iterator[Candidate]:

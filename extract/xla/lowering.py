@@ -13,7 +13,7 @@ from eqsat.ir import Block, Form, Op, Shape, Type, Value, ops
 from eqsat.ir.kind import Layout
 from eqsat.ir.operations import name_of
 from eqsat.ir.views import IndexMap
-from eqsat.ir.views.maps import permuted, stretched_to, strided
+from eqsat.ir.views.maps import permuted, strided
 
 PRICED = generic.PRICED  # one that `lower` does not name is a kernel of its own
 _ARITHMETIC = ops.Elementwise, ops.TernaryOfScalars, ops.Lanewise
@@ -142,8 +142,6 @@ class _Lowering:
             case Layout():
                 view = kind.as_view(form.operands[0].shape, result.shape)
                 return self.viewed(operands[0], view, op) if view else None
-            case ops.BroadcastInDim(shape, axes):
-                return self.viewed(operands[0], stretched_to(form.operands[0].shape, shape, axes), op)
             case ops.DynamicSlice(_, sizes):
                 return self.viewed(operands[0], strided(form.operands[0].shape, (0,) * len(sizes), sizes), op)
             case ops.Elementwise(operation) | ops.TernaryOfScalars(operation):

@@ -3,6 +3,7 @@
 import importlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import eqsat
@@ -84,3 +85,12 @@ def test_a_tpu_prices_padded_tiles():
     shapes = (1024, 128), (1024, 1), (1, 1024)
     whole, column, row = (eqsat.optimize(text_of(lax.neg, shape), "tpu-v5e").cost_before for shape in shapes)
     assert whole == column > row
+
+
+def test_the_demo_repeats_no_heads(structure, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    demo = importlib.import_module("decode_step")
+    arguments, fast = demo.some_arguments(), eqsat.jax.optimize(demo.decode_step)
+    np.testing.assert_allclose(fast(*arguments)[0], jax.jit(demo.decode_step)(*arguments)[0], atol=1e-3)
+    written = jax.jit(demo.decode_step).lower(*arguments).as_text()
+    assert structure.compiled(fast.reports[0].result.mlir) < 0.6 * structure.compiled(written)

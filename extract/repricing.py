@@ -1,6 +1,7 @@
 """For a target that prices an op by its neighbours: solves, sees what each op really cost, and solves again.
 
 After the first round, an op that has not been tried is taken at its cheapest, so that each promising one is.
+Once that finds nothing new, such an op is taken at its price alone again.
 """
 
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from eqsat.extract.solver import solve
 from eqsat.extract.target import Price
 from eqsat.ir import Block, Op, ops
 
-_MAX_ROUNDS = 3
+_MAX_ROUNDS = 4
 _MAX_GRAFTS = 3
 _WORK = 1200  # choices, over all rounds after the first
 
@@ -82,13 +83,18 @@ def _solved(scoped: Scoped, deadline: float) -> Iterator[Candidate]:
     found: dict[int, Price] = {}  # the most that each choice was seen to cost
     for round_ in range(rounds + 1):
         selection = solve(problem, deadline, budget=0 if round_ else None)
-        if selection is None or (tags := _tags(selection)) in seen:
+        if selection is None:
             return
-        seen.add(tags)
-        yield (candidate := priced(scoped, selection))
-        if round_ == rounds:
+        if (tags := _tags(selection)) not in seen:
+            seen.add(tags)
+            yield (candidate := priced(scoped, selection))
+            if round_ == rounds:
+                return
+            _observe(scoped, candidate, found)
+        elif hoped:
+            hoped = {}
+        else:
             return
-        _observe(scoped, candidate, found)
         if round_ == 0:
             hoped = scoped.least_prices()
             if written := as_written(problem):

@@ -57,10 +57,20 @@ def _side_by_side(stack: IndexMap) -> IndexMap | None:
     return joined and joined.after(stack)
 
 
+@computed(View)
+def _as_stack(map: IndexMap) -> IndexMap:
+    """Without the axes of extent 1 that stand between the matrices and their count."""
+    leading = list(map.shape[:-2])
+    while leading[1:] and leading[-1] == 1:
+        leading.pop()
+    return map.reshaped((*leading, *map.shape[-2:]))
+
+
 @heads.rule
 def view_splits_lanes(x: Value, v: View) -> Rewrite:
     """A stack of matrices is slices of the lanes that hold them side by side."""
-    return rewrite(view(x, v), to=split_lanes(view(x, _side_by_side(v)), v.shape[-3]))
+    stack = _as_stack(v)
+    return rewrite(view(x, v), to=shape_cast(split_lanes(view(x, _side_by_side(stack)), stack.shape[-3]), v.shape))
 
 
 @computed(View)

@@ -127,7 +127,7 @@ def view_unfolds(x: Value, v: View) -> Iterator[Rewrite]:
     return unfolded(x, v, _COMMON)
 
 
-tiling = RuleSet("layout", dialects=["tosa", "tpu"])
+tiling = RuleSet("layout", dialects=["tosa"])
 
 
 @tiling.rule

@@ -24,6 +24,11 @@ def has_heads(x: Value) -> Condition:
     return (shape[-3] > 1) & (shape[-2] > 1) & (shape[-2] <= MAX_HEADS) & (shape[-1] % (LANES // 2) == 0)
 
 
+@only("view_is_lanes")
+def moves_heads(x: Value, lhs: Value) -> Condition:
+    return (x.shape[-1] % (LANES // 2) == 0) & (lhs.shape[-1] % (LANES // 2) == 0) & (x.shape[-1] != lhs.shape[-1])
+
+
 @only("merge_joins_lanes")
 def merges_heads(x: Value, shape: Ints) -> Condition:
     return shape[-1] == x.shape[-2] * x.shape[-1]

@@ -9,6 +9,7 @@ from eqsat.egraph.terms import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape, ops
 from eqsat.ir.views import IndexMap, layouts
+from eqsat.rulesets.schedule.tpu import MAX_HEADS
 from eqsat.rulesets.schedule.turns import only, schedule
 from eqsat.rulesets.views import MAY_DO_NOTHING
 
@@ -44,7 +45,7 @@ def is_no_loop(x: Value, lhs: Value) -> Condition:
     return (lhs != x) & (operand(lhs) != x) & (operand(lhs) != lhs)
 
 
-@only("view_selects_first", "view_repeats_last", "view_splits_lanes")
+@only("view_selects_first", "view_repeats_last")
 def leaves_more_to_do(x: Value, rhs: Value) -> Condition:
     step = rhs if rhs.kind is ops.View else operand(rhs)
     return ~map_of(step).is_identity(operand(step).shape)
@@ -74,7 +75,7 @@ schedule.count_as_source(
     stuck=_is_stuck(_outer, _inner),
     chain=is_source(_x),
 )
-schedule.skip("view_unfolds", dialects=["tosa", "tpu", "vector"])
+schedule.skip("view_unfolds", dialects=["tosa"])
 schedule.skip("view_unfolds_with_extracts", dialects=["tpu"])
 schedule.skip("view_is_extract", dialects=["tpu"])
 
@@ -150,7 +151,7 @@ def is_wanted(lhs: Value) -> Condition | None:
 
 schedule.count_as_used("view_selects_first", operand)
 schedule.count_as_used("view_repeats_last", operand)
-schedule.count_as_used("view_splits_lanes", operand)
+schedule.count_as_used("view_splits_lanes", lambda rhs: operand(operand(rhs)))
 schedule.count_as_used("merge_joins_lanes", lambda rhs: operand(operand(rhs)))
 schedule.count_as_used("store_joins_lanes", lambda rhs: operand(operand(rhs, 1)))
 
@@ -171,7 +172,10 @@ def may_split_lanes(x: Value, v: View, lhs: Value) -> Condition:
 
 @only("view_splits_lanes")
 def puts_heads_first(x: Value, v: View, lhs: Value, rhs: Value) -> Condition:
-    return v.reorders & ~map_of(operand(rhs)).reorders & (v.shape[-3] <= 32) & is_source(x) & is_used(lhs)
+    stack = operand(rhs)
+    rows = map_of(operand(stack))
+    leaves_a_reshape = ~rows.reorders & ~rows.is_identity(x.shape)
+    return v.reorders & leaves_a_reshape & (stack.shape[-3] <= MAX_HEADS) & is_source(x) & is_used(lhs)
 
 
 @only(*_REDUCTIONS)

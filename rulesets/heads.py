@@ -73,18 +73,6 @@ def view_splits_lanes(x: Value, v: View) -> Rewrite:
     return rewrite(view(x, v), to=shape_cast(split_lanes(view(x, _side_by_side(stack)), stack.shape[-3]), v.shape))
 
 
-@computed(View)
-def _as_stack(view: IndexMap) -> IndexMap | None:
-    """Without an axis of extent 1 before the rows, such as the one that heads are about to be repeated along."""
-    return view.reshaped(view.shape[:-3] + view.shape[-2:]) if len(view.shape) > 3 and view.shape[-3] == 1 else None
-
-
-@heads.rule
-def view_is_reshaped_stack(x: Value, v: View) -> Rewrite:
-    """An axis of extent 1 can be added last."""
-    return rewrite(view(x, v), to=shape_cast(view(x, _as_stack(v)), v.shape))
-
-
 @heads.rule
 def view_across_reduce_from(x: Value, operation: Text, axes: Ints, start: Int, v: View) -> Iterator[Rewrite]:
     """A reduction commutes with a view that keeps its axes whole."""

@@ -9,6 +9,7 @@ from eqsat.egraph.terms import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape, ops
 from eqsat.ir.views import IndexMap, layouts
+from eqsat.ir.vregs import LANES
 from eqsat.rulesets.schedule.tpu import MAX_HEADS
 from eqsat.rulesets.schedule.turns import only, schedule
 from eqsat.rulesets.views import MAY_DO_NOTHING
@@ -162,20 +163,13 @@ def transposes_something(v: View, rhs: Value) -> Condition | None:
     return v.reorders if rhs.kind is ops.Transpose else None
 
 
-schedule.count_as_used("view_is_reshaped_stack", operand)
-
-
-@only("view_is_reshaped_stack")
-def may_split_lanes(x: Value, v: View, lhs: Value) -> Condition:
-    return v.reorders & ~v.repeats & is_source(x) & is_used(lhs)
-
-
 @only("view_splits_lanes")
 def puts_heads_first(x: Value, v: View, lhs: Value, rhs: Value) -> Condition:
     stack = operand(rhs)
     rows = map_of(operand(stack))
     leaves_a_reshape = ~rows.reorders & ~rows.is_identity(x.shape)
-    return v.reorders & leaves_a_reshape & (stack.shape[-3] <= MAX_HEADS) & is_source(x) & is_used(lhs)
+    has_heads = (stack.shape[-3] <= MAX_HEADS) & (stack.shape[-1] % (LANES // 2) == 0)
+    return v.reorders & leaves_a_reshape & has_heads & is_source(x) & is_used(lhs)
 
 
 @only(*_REDUCTIONS)

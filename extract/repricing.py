@@ -1,7 +1,7 @@
 """For a target that prices an op by its neighbours: solves, sees what each op really cost, and solves again.
 
 After the first round, an op that has not been tried is taken at its cheapest, so that each promising one is.
-Once that finds nothing new, such an op is taken at its price alone again.
+Once that finds nothing new, no op counts for less than it does alone, so that being tried is no advantage.
 """
 
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from eqsat.ir import Block, Op, ops
 
 _MAX_ROUNDS = 4
 _MAX_GRAFTS = 3
+_FAR = 2  # times the price that was expected
 _WORK = 1200  # choices, over all rounds after the first
 
 
@@ -92,7 +93,8 @@ def _solved(scoped: Scoped, deadline: float) -> Iterator[Candidate]:
                 return
             _observe(scoped, candidate, found)
         elif hoped:
-            hoped = {}
+            hoped, alone = {}, {each.tag: _total(each) for own in scoped.problem.choices.values() for each in own}
+            found = {tag: price for tag, price in found.items() if _total(price) > alone[tag]}
         else:
             return
         if round_ == 0:
@@ -109,9 +111,27 @@ def priced(scoped: Scoped, selection: Selection) -> Candidate:
 
 
 def _observe(scoped: Scoped, candidate: Candidate, prices: dict[int, Price]) -> None:
+    """Where a new op and its user are both far dearer than expected, the user pays for the layout that it was left."""
+    seen: dict[int, Price] = {}  # by vertex
+    surprises: set[int] = set()
     for op, usage in scoped.target.op_usages(candidate.unit):
-        tag, price = candidate.selection[candidate.vertices[op]].tag, scoped.target.price(usage)
-        prices[tag] = max(prices.get(tag, price), price, key=lambda each: each.serial + sum(each.loads))
+        vertex, price = candidate.vertices[op], scoped.target.price(usage)
+        choice = candidate.selection[vertex]
+        is_surprise = not choice.written and _total(price) > max(_FAR * _total(choice), 1)
+        if is_surprise and (before := min(surprises.intersection(choice.children), default=None)) is not None:
+            seen[before] = seen[before]._replace(
+                serial=seen[before].serial + price.serial + max(price.loads, default=0)
+            )
+            price = Price(choice.serial, choice.loads)
+        seen[vertex] = price
+        surprises |= {vertex} if is_surprise else set()
+    for vertex, price in seen.items():
+        tag = candidate.selection[vertex].tag
+        prices[tag] = max(prices.get(tag, price), price, key=_total)
+
+
+def _total(price: Price | Choice) -> float:
+    return price.serial + sum(price.loads)
 
 
 def _repriced(scoped: Scoped, prices: dict[int, Price]) -> Problem:

@@ -166,7 +166,7 @@ def prove_lanes(sides: Sides, refute: Callable[[Suspect], None]) -> tuple[str, .
                 (lane.element for lane in case.lanes.values()), key=lambda each: (each in scalars.FORMATS, width(each))
             )
             undecided |= {each for each in ELEMENTS if family(each) == family(widest) and width(each) >= width(widest)}
-    if undecided and all(each & undecided for each in met):
+    if "i8" in undecided or (undecided and all(each & undecided for each in met)):  # one bit shows too little
         raise Unsupported("the solver ran out of steps")
     return tuple(each for each in ELEMENTS if met and each not in undecided)
 

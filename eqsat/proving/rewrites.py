@@ -23,8 +23,8 @@ class Refuted(Exception):
         self.example = example
 
 
-class _Unconfirmed(Unsupported):
-    pass
+class Unconfirmed(Unsupported):
+    """The solver finds a difference, but its own example does not show one in the interpreter."""
 
 
 class Scope(NamedTuple):
@@ -33,14 +33,17 @@ class Scope(NamedTuple):
     rank: int = indexed.MAX_RANK
     elements: tuple[str, ...] | None = None  # or any
     limits: frozenset[str] = frozenset()
+    undecided: frozenset[str] = frozenset()  # the element types at which the solver gave up
 
     def __and__(self, other: "Scope") -> "Scope":
         lists = [each for each in (self.elements, other.elements) if each is not None]
         elements = tuple(each for each in lists[0] if each in lists[-1]) if lists else None
-        return Scope(min(self.rank, other.rank), elements, self.limits | other.limits)
+        return Scope(min(self.rank, other.rank), elements, self.limits | other.limits, self.undecided | other.undecided)
 
     def __str__(self) -> str:
         elements = "any element type" if self.elements is None else ", ".join(self.elements)
+        if self.undecided:
+            elements += f", but not {', '.join(each for each in lanewise.ELEMENTS if each in self.undecided)}"
         return "; ".join([f"ranks and lists up to {self.rank}", "all known extents", elements, *sorted(self.limits)])
 
 
@@ -58,17 +61,18 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         return reach and Scope(reach.rank, limits=frozenset(counts))
 
     def by_lanes() -> Scope | None:
-        limits = []
+        limits, undecided = [], frozenset[str]()
         with _refuting(rule, sides, examples.of_lanes) as refute:
             if sides.premise:
                 elements = reals.prove_reals(sides, sides.premise, refute)
                 limits.append("only as real numbers, on the inputs that its premise allows")
             else:
                 elements = lanewise.prove_lanes(sides, refute)
+                undecided = frozenset(lanewise.ELEMENTS) - set(elements)
         if any(is_elementwise(term) and term.arguments[-2].role == "variable" for term in sides.terms):
             limits.append("not for clamp or mul_shift")
         shapes = by_indices(with_lanes=False) if elements else None
-        return shapes and shapes & Scope(elements=elements, limits=frozenset(limits))
+        return shapes and shapes & Scope(elements=elements, limits=frozenset(limits), undecided=undecided)
 
     dynamic = by_indices(with_lanes=False, is_static=False) if rewrite.unknown_extents else None
     if not lanewise.is_lanewise(sides):
@@ -76,7 +80,7 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
     elif _only_moves(sides) and not sides.premise:
         try:
             scope = by_indices(with_lanes=True)
-        except _Unconfirmed:
+        except Unconfirmed:
             scope = by_lanes()
     else:
         scope = by_lanes()
@@ -97,7 +101,7 @@ def _refuting[S](
             raise Refuted(example)
         cleared.append(suspect)
         if len(cleared) == _SUSPECTS:
-            raise _Unconfirmed
+            raise Unconfirmed
 
     try:
         yield refute
@@ -105,7 +109,7 @@ def _refuting[S](
         if not cleared:
             raise
     if cleared:
-        raise _Unconfirmed("the solver finds a difference that the interpreter does not confirm")
+        raise Unconfirmed("the solver finds a difference that the interpreter does not confirm")
 
 
 def _only_moves(sides: Sides) -> bool:

@@ -10,6 +10,8 @@ from eqsat.egraph.compiler import compile_rewrite
 from eqsat.egraph.rules import Rewrite, Rule, Size
 from eqsat.ir import EqsatError
 
+_INSTANCES = 60
+
 
 @dataclass(frozen=True)
 class Proof:
@@ -42,7 +44,7 @@ def prove_rule(rule: Rule) -> Proof:
         raise EqsatError(f"rule {rule.name} states no rewrite")
     try:
         from eqsat.proving.logic import Unsupported
-        from eqsat.proving.rewrites import Refuted, Scope, prove_rewrite
+        from eqsat.proving.rewrites import Refuted, Scope, Unconfirmed, prove_rewrite
     except ModuleNotFoundError as error:
         raise EqsatError(f"proofs need {error.name}: pip install 'eqsat[prove]'") from None
     scope, reasons = Scope(), []
@@ -55,6 +57,9 @@ def prove_rule(rule: Rule) -> Proof:
                 _require_a_match(rule, rewrite, number)
                 reasons.append("it matches only outside the prover's ranks, types and operations")
         except Unsupported as reason:
+            # The solver's example has no ops that would give its arguments a range, and may make up its operations.
+            if isinstance(reason, Unconfirmed) and (example := RewriteCheck(rule, rewrite, seed=0).refute(_INSTANCES)):
+                return Proof(rule.name, "refuted", example.reason, example)
             reasons.append(str(reason))
         except Refuted as refuted:
             return Proof(rule.name, "refuted", refuted.example.reason, refuted.example)

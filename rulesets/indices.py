@@ -57,14 +57,18 @@ def index_that_does_not_matter(
     for listed, others, axis in _places(index, rest, position, searched):
         for source, extents in ((x, x.shape), (broadcast(x, shape), padded(x.shape, shape.length))):
             rhs = extract_at(source, others, position.replace(axis, 0))
-            yield refine(extract_at(source, listed, position), to=rhs).when(is_unit=extents[axis] == 1)
+            yield refine(extract_at(source, listed, position), to=rhs).when(
+                is_unit=extents[axis] == 1, not_empty=source.shape[axis] > 0
+            )
 
 
 @indices.rule
 def extract_anywhere_in_splat(x: Value, shape: Ints, listed: Values, position: Ints) -> Rewrite:
     """Every position holds the same."""
     source = splat(x, "vector", shape)
-    return refine(extract_at(source, listed, position), to=extract(source, repeated(0, position.length)))
+    return refine(extract_at(source, listed, position), to=extract(source, repeated(0, position.length))).when(
+        not_empty=shape.all(lambda extent: extent > 0)
+    )
 
 
 @indices.rule

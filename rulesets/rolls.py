@@ -68,6 +68,7 @@ def swapped_parts_of_two(
         yield each.when(
             is_all=(lhs.shape == x.shape) & (x.shape == y.shape),
             end_comes_first=(corner[-1] == 0) & (starts[-1] == rest[-1]),
+            not_empty=rest[-1] > 0,
         )
 
 

@@ -103,7 +103,7 @@ def shuffle_forgets_unused_operand(a: Value, b: Value, mask: Ints) -> Iterator[R
 def shuffle_of_constants(a: Value, b: Value, mask: Ints) -> Rewrite:
     """Poison lanes may become copies of the first lane. A shuffle of constants folds only once it has none."""
     filled = mask.map(lambda lane: maximum(lane, 0))
-    return refine(shuffle(a, b, mask), to=shuffle(a, b, filled))
+    return refine(shuffle(a, b, mask), to=shuffle(a, b, filled)).when(not_empty=a.shape.all(lambda extent: extent > 0))
 
 
 @shuffles.rule
@@ -126,7 +126,7 @@ def slice_into_shuffle(a: Value, b: Value, mask: Ints, starts: Ints, sizes: Ints
     """Some of the picked lanes are picked by some of the mask."""
     shuffled = shuffle(a, b, mask)
     return rewrite(slice_(shuffled, starts, sizes), to=shuffle(a, b, mask.drop(starts[0]).take(sizes[0]))).when(
-        rows_stay_whole=sizes.drop(1) == shuffled.shape.drop(1)
+        rows_stay_whole=sizes.drop(1) == shuffled.shape.drop(1), not_empty=sizes[0] > 0
     )
 
 

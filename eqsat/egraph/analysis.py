@@ -43,8 +43,10 @@ def known(x: Value) -> Known:
 
 @functools.lru_cache(maxsize=4096)
 def analysed_values(rewrite: Rewrite) -> list[Expr]:
-    """Those whose bounds the guards read."""
+    """Those whose bounds the guards or the right side read."""
     found, seen, waiting = list[Expr](), set[int](), list[Expr](rewrite.guards.values())
+    made = subexpressions([] if rewrite.rhs is None else [rewrite.rhs])
+    waiting += [each for each in made if each.head == arithmetic.BOUNDS]
     while waiting:
         expr = waiting.pop()
         if expr.key not in seen and not isinstance(expr, Value):

@@ -117,3 +117,8 @@ def test_rounding_does_not_excuse_false_algebra():
     x, y = Value.variable("x"), Value.variable("y")
     swapped = refine(apply("subf", x, y), to=apply("subf", y, x), numerics="fast", assuming="rounding may differ")
     assert eqsat.prove_rule(stating(swapped)).verdict == "refuted"
+
+
+def test_bounds_that_only_the_right_side_reads_are_loaded():
+    lhs = apply("andi", Value.variable("x"), Value.variable("y"))
+    assert eqsat.prove_rule(stating(refine(lhs, to=constant_like(lhs, known(lhs).ones)))).verdict == "refuted"

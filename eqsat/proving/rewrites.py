@@ -9,7 +9,7 @@ from eqsat.egraph.expressions import subexpressions
 from eqsat.egraph.primitives import Computation
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.ir import ops
-from eqsat.proving import examples, indexed, lanewise, reals
+from eqsat.proving import examples, indexed, lanewise
 from eqsat.proving.layout import MEANINGS
 from eqsat.proving.logic import Unsupported
 from eqsat.proving.numbers import MAX_COUNT
@@ -61,14 +61,10 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         return reach and Scope(reach.rank, limits=frozenset(counts))
 
     def by_lanes() -> Scope | None:
-        limits, undecided = [], frozenset[str]()
+        limits = []
         with _refuting(rule, sides, examples.of_lanes) as refute:
-            if sides.premise:
-                elements = reals.prove_reals(sides, sides.premise, refute)
-                limits.append("only as real numbers, on the inputs that its premise allows")
-            else:
-                elements = lanewise.prove_lanes(sides, refute)
-                undecided = frozenset(lanewise.ELEMENTS) - set(elements)
+            elements = lanewise.prove_lanes(sides, refute)
+        undecided = frozenset(lanewise.ELEMENTS) - set(elements)
         if any(is_elementwise(term) and term.arguments[-2].role == "variable" for term in sides.terms):
             limits.append("not for clamp or mul_shift")
         shapes = by_indices(with_lanes=False) if elements else None
@@ -77,7 +73,7 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
     dynamic = by_indices(with_lanes=False, is_static=False) if rewrite.unknown_extents else None
     if not lanewise.is_lanewise(sides):
         scope = by_indices(with_lanes=True)
-    elif _only_moves(sides) and not sides.premise:
+    elif _only_moves(sides):
         try:
             scope = by_indices(with_lanes=True)
         except Unconfirmed:
@@ -119,8 +115,8 @@ def _only_moves(sides: Sides) -> bool:
 
 
 def _require_support(sides: Sides) -> None:
-    if sides.premise and not (sides.premise.rounds and lanewise.is_lanewise(sides)):
-        raise Unsupported("the prover takes an assumption only on float arithmetic whose rounding may differ")
+    if sides.premise:
+        raise Unsupported("it rests on an assumption, which the solver cannot read")
     kinds = {term.kind for term in sides.terms if term.kind}
     if any(kind.memory != "none" for kind in kinds):
         raise Unsupported("the prover has no model of memory")

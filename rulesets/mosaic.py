@@ -54,6 +54,12 @@ def join_lanes(x: Value) -> Value:
     return term(Value, ops.JoinLanes, x, type_of=lambda: (x.container, x.element, shape()))
 
 
+def split_halves(x: Value) -> Value:
+    return term(
+        Value, ops.SplitHalves, x, type_of=lambda: (x.container, text("f32"), x.shape.replace(-3, 2 * x.shape[-3]))
+    )
+
+
 def reduce_from(x: Value, operation: TextLike, axes: IntsLike, start: IntLike) -> Value:
     columns = x, text(operation), ints(axes), integer(start)
     return term(Value, ops.ReduceFrom, *columns, type_of=lambda: (x.container, x.element, reduced(x.shape, ints(axes))))

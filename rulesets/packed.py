@@ -24,8 +24,8 @@ from eqsat.egraph.terms import (
     width,
 )
 from eqsat.rulesets.buffer_views import Viewed, rows_in_line, whole_words, words_of
-from eqsat.rulesets.flushing import KEEPS_BF16, narrows_words, unpacks_words
-from eqsat.rulesets.mosaic import along, flat, join_lanes, packing, part_of, split_lanes
+from eqsat.rulesets.flushing import KEEPS_BF16, narrows_halves, narrows_words
+from eqsat.rulesets.mosaic import along, flat, join_lanes, packing, part_of, split_halves, split_lanes
 
 packed = RuleSet("packed", dialects=["tpu"])
 
@@ -77,15 +77,14 @@ def store_as_words(state: State, x: Value, buffer: Value, window: Window) -> Rew
 
 @packed.rule
 def load_as_words(state: State, buffer: Value, window: Window, shape: Ints) -> Iterator[Rewrite]:
-    """Each word unpacks into neighbouring slices of lanes. For bf16, that goes by way of f32."""
+    """Each word unpacks into neighbouring slices of lanes. For bf16, that can go by way of f32."""
     view, words, guards = whole_words(buffer, window)
     slices = split_lanes(load(state, view, words, shape.replace(-1, flat(words.sizes)[-1])), words.sizes[-2])
-    unpacks = join_lanes(bitcast(slices, buffer.element, slices.rank - 3))
-    as_words = rewrite(load(state, buffer, window, shape), to=unpacks).when(
-        **guards, rows_are_lanes=shape[-1] == flat(window.sizes)[-1]
-    )
-    yield as_words.when(moves_bits=buffer.element != "bf16")
-    yield as_words.when(is_bf16=buffer.element == "bf16").trusting_hardware(KEEPS_BF16, unpacks_words)
+    lhs = load(state, buffer, window, shape)
+    guards["rows_are_lanes"] = shape[-1] == flat(window.sizes)[-1]
+    yield rewrite(lhs, to=join_lanes(bitcast(slices, buffer.element, slices.rank - 3))).when(**guards)
+    narrowed = rewrite(lhs, to=join_lanes(cast("truncf", split_halves(slices), "bf16")))
+    yield narrowed.when(**guards, is_bf16=buffer.element == "bf16").trusting_hardware(KEEPS_BF16, narrows_halves)
 
 
 @packed.rule

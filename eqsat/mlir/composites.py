@@ -67,6 +67,17 @@ def reduce_from(reduction: ops.ReduceFrom, source: Type, result: Type) -> Recipe
     return recipe if VECTOR.spell(Form(into, (source, kept), (kept,))) else None
 
 
+def _with_number(builder: Builder, operation: str, number: int, words: Typed) -> Typed:
+    operand = _emit(builder, ops.Constant("vector", "i32", words[1].shape, number))
+    return _emit(builder, ops.Binary(operation, "i32"), words, operand)
+
+
+def split_halves(builder: Builder, operand: Handle, source: Type, result: Type) -> Handle:
+    words = _parts(builder, (operand, source), -3, source.shape[-3])
+    halves = [_with_number(builder, *each, word) for word in words for each in (("shli", 16), ("andi", 0xFFFF0000))]
+    return builder.create("tpu.bitcast", [_joined(builder, halves, -3)[0]], [result])[0]
+
+
 def regroup(source: Type, result: Type) -> Recipe | None:
     """A bitcast between words and their parts, where each part is a matrix of its own."""
     bits = min(width(source.element), width(result.element))
@@ -84,12 +95,8 @@ def regroup(source: Type, result: Type) -> Recipe | None:
         type = value[1].with_element(element)
         return builder.create("tpu.bitcast", [value[0]], [type])[0], type
 
-    def binary(builder: Builder, operation: str, number: int, value: Typed) -> Typed:
-        operand = _emit(builder, ops.Constant("vector", "i32", value[1].shape, number))
-        return _emit(builder, ops.Binary(operation, "i32"), value, operand)
-
     def shifted(builder: Builder, operation: str, value: Typed, position: int) -> Typed:
-        return binary(builder, operation, position * bits, value) if position else value
+        return _with_number(builder, operation, position * bits, value) if position else value
 
     def pack(builder: Builder, operands: list[Handle]) -> list[Handle]:
         whole = cast(builder, "extui", cast(builder, "bitcast", (operands[0], source), f"i{bits}"), "i32")
@@ -104,9 +111,6 @@ def regroup(source: Type, result: Type) -> Recipe | None:
     def unpack(builder: Builder, operands: list[Handle]) -> list[Handle]:
         whole = operands[0], source
         words = _parts(builder, whole, -3, source.shape[-3]) if packing > 1 else []
-        if result.element == "bf16":  # by way of f32, which fills its vregs where i16 would not
-            halves = [binary(builder, *each, word) for word in words for each in (("shli", 16), ("andi", 0xFFFF0000))]
-            return [cast(builder, "truncf", cast(builder, "bitcast", _joined(builder, halves, -3), "f32"), "bf16")[0]]
         if words:
             whole = _joined(builder, [shifted(builder, "shrui", w, at) for w in words for at in range(packing)], -3)
         return [cast(builder, "bitcast", cast(builder, "trunci", whole, f"i{bits}"), result.element)[0]]

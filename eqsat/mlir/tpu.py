@@ -218,6 +218,10 @@ def _spell(form: Form) -> Recipe | None:
             return lambda builder, operands: [
                 composites.split_lanes(builder, operands[0], form.operands[0], form.result)
             ]
+        case ops.SplitHalves():
+            return lambda builder, operands: [
+                composites.split_halves(builder, operands[0], form.operands[0], form.result)
+            ]
         case ops.JoinLanes():
             return lambda builder, operands: [composites.join_lanes(builder, operands[0], form.operands[0])]
         case ops.Tile(multiples) if max(multiples, default=1) > 1:

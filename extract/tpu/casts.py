@@ -78,6 +78,12 @@ def repacked(x: Held, width: int) -> Held:
 
 
 @once
+def halved(words: Held, shape: Shape) -> Held:
+    """A shift or a mask for each half."""
+    return words.then("alu", shape, reads=all_of_it).each("alu")
+
+
+@once
 def regrouped(x: Held, shape: Shape, width: int, to_native: bool) -> Held:
     """A bitcast between words and their parts, where each part is a matrix of its own: shifts around a cast."""
     words = widened(x).then("alu", shape, reads=all_of_it)

@@ -167,6 +167,10 @@ def _is_legal_move(form: Form) -> bool:
             return is_word and is_whole and axis >= result.rank - 2
         case ops.SplitLanes() | ops.JoinLanes():
             return is_word or min(source.shape[-1], result.shape[-1]) % LANES == 0
+        case ops.SplitHalves():
+            return True
+        case ops.Bitcast("bf16", axis) if axis == result.rank - 3:
+            return False  # only the route through f32 has been compiled
         case ops.Bitcast(_, axis):
             narrow = min(source, result, key=bits)
             return axis == result.rank - 3 or (axis == result.rank - 2 and narrow.shape[-2] % tile_rows(narrow) == 0)

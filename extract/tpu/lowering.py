@@ -15,7 +15,7 @@ from eqsat.ir.operations import name_of, properties
 _FOLLOWED = (
     *(ops.Source, ops.Elementwise, ops.Reduction, ops.Dot, ops.Contract, ops.Matmul, ops.Bitcast, ops.Pack, ops.Unpack),
     *(ops.Splat, ops.Broadcast, ops.Tile, ops.ShapeCast, ops.Transpose, ops.Roll, ops.SplitLanes, ops.JoinLanes),
-    *(ops.Slice, ops.SliceAway, ops.Extract, ops.Concatenation),
+    *(ops.Slice, ops.SliceAway, ops.Extract, ops.Concatenation, ops.SplitHalves),
     *(ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
 )
 # These take one step for each vreg.
@@ -157,6 +157,10 @@ class Lowering:
                 return moves.split_lanes(self.plain(operand), groups)
             case ops.JoinLanes():
                 return moves.join_lanes(self.plain(operand))
+            case ops.SplitHalves() if self._has_lone_rows(operand):
+                return casts.halved(self.as_held(operand), _with_lone_rows(shape))
+            case ops.SplitHalves():
+                return casts.halved(self.plain(operand), shape)
             case ops.Bitcast(_, axis) if axis == rank - 2:
                 return casts.repacked(self.plain(operand), bits(result))
             case ops.Bitcast(_, axis) if axis < rank - 2:

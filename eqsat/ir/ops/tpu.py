@@ -149,6 +149,27 @@ class Unpack(Kind):
         site.operand(0, site.result(("vector",)).with_element("i32"))
 
 
+class SplitHalves(Kind):
+    """Each matrix of words as two of f32, whose top halves are the words' low halves and then their high ones."""
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        (source,) = operands
+        require(source.container == "vector" and source.element == "i32", "the operand is a vector of words")
+        require(source.is_static and source.rank >= 3, "the operand is a stack of matrices")
+        *leading, count, rows, lanes = source.shape
+        return (source.with_element("f32").with_shape((*leading, 2 * count, rows, lanes)),)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        halves = operands[0].regrouped("i32", "i16", form.result.rank - 3)
+        return [Lanes.of(from_bits(to_bits(halves.data, "i16").astype(np.int64) << 16, "f32"), halves.poison)]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        result = site.result(("vector",), least_rank=3)
+        *leading, count, rows, lanes = result.shape
+        site.operand(0, result.with_element("i32").with_shape((*leading, max(count // 2, 1), rows, lanes)))
+
+
 class AssumeMultiple(Kind):
     """Its operand, which the program promises to be a multiple of this. No rule looks through it."""
 

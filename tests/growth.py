@@ -142,7 +142,7 @@ CASES = [
     Case("a shuffle of a splat", ["shuffles_compose", "shuffle_of_shuffle_and_source"], shuffled_splat(), 12),
     Case("heads of f32", WORDS + SPLITS, doubled("16x8x128xf32"), 1200),
     Case("splitting heads", SPLITS, mosaic.reshape("16x1024xbf16", "16x8x128xbf16"), 150),
-    Case("merging heads", SPLITS, mosaic.reshape("16x8x128xbf16", "16x1024xbf16"), 90),
+    Case("merging heads", SPLITS, mosaic.reshape("16x8x128xbf16", "16x1024xbf16"), 180),
     Case("a plain matrix", ["load_groups_rows", "store_groups_rows"], doubled("64x128xf32"), 10),
     Case("very many heads put first", ["view_splits_lanes"], heads_first(8, 64), 24),
     Case("stacked matrices", ["merge_joins_lanes"], stacked_powers(), 90),

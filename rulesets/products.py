@@ -21,6 +21,7 @@ type Multiply = Callable[..., Value]  # makes the op from that, and from its ope
 
 _DEFAULT = text("default")
 _as_matrices, _as_stored = map(computed(Interned), (contractions.as_matrices, contractions.as_stored))
+_around_larger = computed(Interned)(contractions.around_larger)
 
 
 @computed(View)
@@ -137,6 +138,15 @@ def contraction_is_plain_dot_general(
     """Or the operands are brought into the order of matrices first."""
     lhs = contraction((a, b), left, right, element, settings)
     return _as_dot_general(lhs, lambda *maps: _as_matrices(*maps, False, 2), element, settings)
+
+
+@general.rule
+def contraction_is_dot_general_around_larger(
+    a: Value, b: Value, left: View, right: View, element: Text, settings: Text
+) -> Iterator[Rewrite]:
+    """Or the smaller operand alone is brought into order. StableHLO leaves the order of the sum open."""
+    lhs = contraction((a, b), left, right, element, settings)
+    return _as_dot_general(lhs, _around_larger, element, settings)
 
 
 @computed(Interned)

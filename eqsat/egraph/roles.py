@@ -10,7 +10,7 @@ from eqsat.ir import Kind, ops
 from eqsat.ir.kind import Layout
 
 TABLE = "roles"
-SOURCE, VIEW, USED = 1, 2, 4  # bits
+SOURCE, VIEW, USED, INPUT = 1, 2, 4, 8  # bits
 
 
 def role_of(kind: type[Kind]) -> int:
@@ -30,7 +30,7 @@ def loaded_roles(numbering: Numbering) -> Iterator[tuple[int, int]]:
     )
     for number, type_ in enumerate(numbering.types):
         if type_.is_shaped and leaders[number] == number:
-            yield number, (VIEW if number in views else SOURCE) | USED * (number in used)
+            yield number, INPUT | (VIEW if number in views else SOURCE) | USED * (number in used)
 
 
 def _is_view(node: Node, leaders: Sequence[int]) -> bool:
@@ -54,3 +54,8 @@ def is_view(x: Value) -> Condition:
 def is_used(x: Value) -> Condition:
     """Whether something other than a view takes it."""
     return _plays(x, USED)
+
+
+def is_input(x: Value) -> Condition:
+    """Whether the program as written has it."""
+    return _plays(x, INPUT)

@@ -11,7 +11,12 @@ from eqsat.rulesets.schedule.turns import only, schedule
 from eqsat.rulesets.schedule.views import operand
 
 _EARLY = ("contraction_is_product", "contraction_is_matmul", "contraction_is_dot_general")
-_OTHERS = ("contraction_is_product_as_stored", "contraction_is_plain_dot_general", "contraction_is_contract")
+_OTHERS = (
+    "contraction_is_product_as_stored",
+    "contraction_is_plain_dot_general",
+    "contraction_is_dot_general_around_larger",
+    "contraction_is_contract",
+)
 
 schedule.skip("contraction_is_contract", dialects=["tpu"])
 

@@ -12,6 +12,7 @@ schedule = Schedule(
         "view_unfolds_with_extracts",
         "contraction_is_product_as_stored",
         "contraction_is_plain_dot_general",
+        "contraction_is_dot_general_around_larger",
     ],
 )
 only = schedule.only

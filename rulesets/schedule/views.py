@@ -4,16 +4,19 @@ import functools
 
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition, subexpressions
-from eqsat.egraph.roles import is_source, is_used, is_view
+from eqsat.egraph.roles import is_input, is_source, is_used, is_view
 from eqsat.egraph.terms import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape, ops
 from eqsat.ir.views import IndexMap, layouts
+from eqsat.ir.views.maps import extent_of, size_of
+from eqsat.ir.views.numbers import surely_at_most
 from eqsat.ir.vregs import LANES
 from eqsat.rulesets.schedule.tpu import MAX_HEADS
 from eqsat.rulesets.schedule.turns import only, schedule
 from eqsat.rulesets.views import MAY_DO_NOTHING
 
+_PARTS = 4
 _REDUCTIONS = ("view_across_reduce", "view_across_reduce_from")
 _RESIZING = ("view_across_pad", "view_across_pad_between", "view_across_dynamic_slice", "view_across_dynamic_update")
 
@@ -193,3 +196,21 @@ def reshape_meets_a_view(lhs: Value, v: View) -> Condition:
 def is_no_reshape(lhs: Value, v: View) -> Condition:
     """XLA takes no time for a reshape, and JAX writes one before most broadcasts."""
     return ~v.is_reshape(viewed(lhs).shape)
+
+
+@computed(Condition)
+def _is_a_split(view: IndexMap, source: Shape) -> bool:
+    return view.selects(source) and surely_at_most(size_of(source), _PARTS * extent_of(view.moving))
+
+
+@only("view_into_elementwise", "view_out_of_elementwise", dialects=["stablehlo"])
+def is_no_split(lhs: Value, v: View) -> Condition:
+    """The rest of a value that is cut in a few parts is used as well, and XLA fuses the slices by itself."""
+    return ~_is_a_split(v, viewed(lhs).shape)
+
+
+@only("view_out_of_one_operand", dialects=["stablehlo", "tosa"])
+@only("view_into_elementwise", "view_out_of_elementwise", *_REDUCTIONS, dialects=["stablehlo"])
+def moves_a_written_op(lhs: Value) -> Condition:
+    """From a copy in another layout, a whole model would go on to every product of its transposes."""
+    return is_input(operand(lhs) if lhs.kind is ops.View else lhs)

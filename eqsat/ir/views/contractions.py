@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from eqsat.ir.types import Shape
-from eqsat.ir.views.maps import Axis, IndexMap, strides_of
+from eqsat.ir.views.maps import Axis, IndexMap, extent_of, strides_of
 from eqsat.ir.views.numbers import Number, exactly, numbers_of
 
 
@@ -141,3 +141,34 @@ def as_stored(lhs: IndexMap, rhs: IndexMap, keeps_result: bool = False) -> Produ
         _of_result(loops[:-1], result),
         Indices(*(tuple([loop.place for loop in each]) for each in (left, right, result, summed))),
     )
+
+
+@functools.lru_cache(maxsize=2**12)
+def around_larger(lhs: IndexMap, rhs: IndexMap) -> Product | None:
+    """As batches of matrices, with the larger operand as it is stored, which so sets the order of the sum too.
+
+    Where its rows lie on both sides of its depth, the outer ones are batches, along which the other operand repeats.
+    """
+    loops = _loops_of(lhs, rhs)
+    if loops is None or min(lhs.shape) < 0:
+        return None
+    large = 1 + (extent_of(rhs.moving) > extent_of(lhs.moving))  # its field in a loop
+
+    def stored(some: Iterable[Loop], side: int) -> list[Loop]:
+        return sorted(some, key=lambda loop: abs(loop[side]), reverse=True)
+
+    batches, *free = _grouped(loops[:-1], False)
+    depth, own = stored(loops[-1], large), free[large - 1]
+    if depth and any(abs(loop[large]) < abs(depth[-1][large]) for loop in own):
+        batches += [loop for loop in own if abs(loop[large]) > abs(depth[0][large])]
+    order, maps, indices = stored(batches, large), [], []
+    batch, summed = [(0, list(order))] * bool(order), (3, depth)
+    for side, view in ((1, lhs), (2, rhs)):
+        rows = stored((loop for loop in free[side - 1] if loop not in batches), side)
+        is_depth_last = not (rows and depth) or min(abs(loop[side]) for loop in depth) < abs(rows[-1][side])
+        groups = [*batch, *([(side, rows), summed] if is_depth_last else [summed, (side, rows)])]
+        maps.append(IndexMap.of(([(loop.extent, loop[side]) for loop in group] for _, group in groups), view.offset))
+        indices.append(tuple([index for index, _ in groups]))
+        order += rows
+    result = (0,) * bool(batch) + (1, 2)
+    return Product(maps[0], maps[1], _of_result(loops[:-1], order), Indices(indices[0], indices[1], result, (3,)))

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from eqsat.checking.results import CheckReport
     from eqsat.checking.rules import RuleReport, check_rule
     from eqsat.egraph.saturation import Limits
+    from eqsat.extract.described import Target
     from eqsat.ir import EqsatError, Program
+    from eqsat.ir.public import Op, Type
     from eqsat.lifting import Launch
     from eqsat.pipeline.outcome import Assumption
     from eqsat.pipeline.sources import parse
@@ -32,11 +34,14 @@ __all__ = [
     "EqsatError",
     "Launch",
     "Limits",
+    "Op",
     "Program",
     "Proof",
     "Result",
     "RuleReport",
     "Saturation",
+    "Target",
+    "Type",
     "blockify",
     "check_rule",
     "default_rules",
@@ -61,11 +66,14 @@ _HOMES = {
     "EqsatError": "ir",
     "Launch": "lifting",
     "Limits": "egraph.saturation",
+    "Op": "ir.public",
     "Program": "ir",
     "Proof": "proving.rules",
     "Result": "api.result",
     "RuleReport": "checking.rules",
     "Saturation": "api.optimizing",
+    "Target": "extract.described",
+    "Type": "ir.public",
     "blockify": "api.blockifying",
     "check_rule": "checking.rules",
     "default_rules": "rulesets",

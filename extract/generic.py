@@ -5,8 +5,8 @@ import math
 from eqsat.extract.target import Price, Target, Unpriced, Usage
 from eqsat.ir import Form, Type, ops
 from eqsat.ir.kind import Rearrangement
+from eqsat.ir.public import UNKNOWN_EXTENT as UNKNOWN_EXTENT
 
-UNKNOWN_EXTENT = 16
 _OP_WEIGHT = 2**-12  # far below one element, and exact in binary
 _NUDGE = 2**-4  # of an op: gives a tie to the plainer one, such as vector.insert or a load without a mask
 _WRITES_NOTHING = frozenset({"tensor.empty", "tensor.cast", "tosa.reshape", "vector.shape_cast", "tensor.reshape"})

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from eqsat.egraph import schema
 from eqsat.egraph.snapshot import Node, Placed, Snapshot
+from eqsat.extract.legality import Legality
 from eqsat.extract.problem import Choice, Problem
 from eqsat.extract.target import Price, Target
 from eqsat.ir import Form, Kind, Type, ops
@@ -37,8 +38,11 @@ class _Offer(NamedTuple):
 
 
 class Scoped:
-    def __init__(self, snapshot: Snapshot, target: Target, can_spell: CanSpell) -> None:
-        self.snapshot, self.target, self.can_spell = snapshot, target, can_spell
+    def __init__(
+        self, snapshot: Snapshot, target: Target, can_spell: CanSpell, legality: Legality | None = None
+    ) -> None:
+        self.snapshot, self.target, self.can_spell, self.legality = snapshot, target, can_spell, legality
+        self.illegal: set[int] = set()  # the tags of the input's ops that the target forbids
         self.vertices: list[tuple[int, int]] = []  # class and scope
         self.options: list[Option] = []
         self._numbers: list[dict[int, int]] = [{} for _ in snapshot.scopes]  # of vertices, by scope and class
@@ -56,7 +60,9 @@ class Scoped:
         choices: dict[int, list[Choice]] = {}
         while len(choices) < len(self.vertices):
             choices[len(choices)] = self._choices(*self.vertices[len(choices)])
-        self.problem = Problem(choices, (root,), [scope for _, scope in self.vertices])
+        self.problem = self.with_illegal = Problem(choices, (root,), [scope for _, scope in self.vertices])
+        if self.illegal:
+            self.problem = self.with_illegal.only(lambda _, choice: choice.tag not in self.illegal)
 
     def _index_input(self) -> None:
         self.first: dict[tuple[int, int], Placed] = {}  # the op that first computes a class in a scope
@@ -112,12 +118,19 @@ class Scoped:
             if any(type(node.kind) is schema.Argument for node in own):
                 own, nodes = dict([next(iter(own.items()))]), []
             choices = [self._choice(eclass, scope, node, True, placed) for node, placed in own.items()]
-            nodes = [node for node in nodes if node not in own]
+            nodes = [node for node in nodes if node not in own or self._may_be_respelled(own[node])]
         choices += [self._choice(eclass, scope, node, False, None) for node in nodes]
         kept = [choice for choice in choices if choice]
         if self.snapshot.scopes[scope].is_open and self._loaded_in:
             kept += filter(None, [self._with_outer_loads(choice, scope) for choice in kept])
         return kept
+
+    def _is_illegal(self, placed: Placed | None) -> bool:
+        return bool(self.legality and placed and not self.legality.allows(placed.op))
+
+    def _may_be_respelled(self, placed: Placed | None) -> bool:
+        """An illegal op may be legal as another of the program's dialects writes it."""
+        return placed is not None and self._is_illegal(placed) and not isinstance(placed.op.kind, ops.Structure)
 
     def _offered(self, eclass: int, scope: int) -> list[Node]:
         """The class's nodes, as far as the scope's share goes. Vertices come nearest to the input's own ops first."""
@@ -141,6 +154,8 @@ class Scoped:
         self.options.append(option._replace(operands=tuple([outer.get(each, each) for each in option.operands])))
         children = tuple(dict.fromkeys([outer.get(each, each) for each in choice.children]))
         tag = len(self.options) - 1
+        if choice.tag in self.illegal:
+            self.illegal.add(tag)
         return choice._replace(children=children, serial=choice.serial + NOVELTY, written=False, tag=tag)
 
     def _sees(self, inner: int, outer: int) -> bool:
@@ -185,6 +200,8 @@ class Scoped:
             children = (after, *children)
         written = is_own or ((eclass, scope) in self.first and (eclass, node) in self.snapshot.written)
         weight = self._runs[scope] * (1 if written else 1 + self.target.margin)
+        if self.legality and self._is_illegal(placed):
+            self.illegal.add(len(self.options))
         self.options.append(Option(node, vertices, placed))
         return Choice(
             tuple(dict.fromkeys(children)) if len(children) > 1 else children,
@@ -224,7 +241,8 @@ class Scoped:
         types = self._types
         results = tuple([types[each] for each in placed.results]) if placed else types[eclass]
         repeated = self._repeated_operands(node) if self.target.sees_neighbours else None
-        key = (node.kind, results, repeated, *[types[each] for each in node.operands])
+        own = placed.op if placed and self.target.tells_ops_apart else None
+        key = (node.kind, results, repeated, own, *[types[each] for each in node.operands])
         offer = self._offers.get(key)
         if offer is None:
             price, is_allowed = Price(0.0), True
@@ -232,7 +250,9 @@ class Scoped:
                 form = placed.op.form if placed else self.form(eclass, node)
                 # The input's own ops are taken on trust.
                 is_allowed = placed is not None or (self.can_spell(form) and self._is_accepted(form))
-                if is_allowed:
+                if own:
+                    price = self.target.price(self.target.usage_of(own))
+                elif is_allowed:
                     price = self.target.price(self.target.usage(form._replace(operands=repeated) if repeated else form))
             price = price if any(price.loads) else Price(price.serial)
             offer = self._offers[key] = _Offer(price, is_allowed, _trapping(node.kind))
@@ -271,6 +291,8 @@ class Scoped:
         return tuple(map(narrowest, node.operands))
 
     def _is_accepted(self, form: Form) -> bool:
+        if self.legality and not self.legality.allows_new(form):
+            return False
         return self.target.accepts(form) or self.target.kinship(form) in self._trusted
 
     @functools.cached_property

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Mapping
+from typing import NamedTuple, Self
 
-from eqsat.ir import Block, Form, Op
+from eqsat.ir import Block, Form, Op, public
 from eqsat.ir.trips import runs
+from eqsat.mlir.listing import Listing
 
 type Usage = Mapping[str, float]
 
@@ -27,6 +28,8 @@ class Target(ABC):
     margin = 0.0  # how much dearer a new op is taken to be than the input's own
     cleans_up = False  # whether its compiler drops dead and repeated ops and applies the fusion rules by itself
     sees_neighbours = False  # whether `op_usages` can differ from the `usage` of each op's form
+    tells_ops_apart = False  # whether `usage_of` can
+    legal: Callable[[public.Op], bool] | None = None  # a user's word on every op; see legality.py
 
     @abstractmethod
     def usage(self, form: Form) -> Usage:
@@ -34,6 +37,14 @@ class Target(ABC):
 
     @abstractmethod
     def price(self, usage: Usage) -> Price: ...
+
+    def seeing(self, listing: Listing) -> Self:
+        """The target for one program, if its prices depend on how that program's dialects write an op."""
+        return self
+
+    def usage_of(self, op: Op) -> Usage:
+        """Of one of the program's own ops, which may not be written as a new one of its form would be."""
+        return self.usage(op.form)
 
     def least_usage(self, form: Form) -> Usage | None:
         """What the op uses beside the neighbours that suit it best, if that is less."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from eqsat import mlir
 from eqsat.egraph.rules import Rule
+from eqsat.extract.target import Target
 from eqsat.ir import EqsatError, Program
 from eqsat.pipeline import deadlines
 from eqsat.pipeline.optimizer import EGraphs, Outcome, optimize
@@ -24,11 +25,12 @@ class Result(Shown):
     """What `optimize` and `Saturation.extract` give."""
 
     def __init__(self, outcome: Outcome, launch: "Launch | None" = None, unlifted: Program | None = None) -> None:
-        self._outcome, self._target = outcome, outcome.target
+        self._outcome, self._pickled_target = outcome, outcome.target
         self.program, self.stop_reason = outcome.program, outcome.stop_reason
         if outcome.egraphs.given is not outcome.egraphs.program and outcome.is_unchanged:
             self.program = outcome.egraphs.given  # with its calls
         self.cost_before, self.cost_after = outcome.cost_before, outcome.cost_after
+        self._is_changed = not outcome.is_unchanged if outcome.target.legal else self.cost_after != self.cost_before
         self.assumptions = outcome.assumptions
         self.launch = launch  # how to launch the kernels, if `blockify` made them
         self._unlifted = unlifted  # what it made them from
@@ -52,6 +54,11 @@ class Result(Shown):
         return check_result(
             outcome, self.mlir, self.launch, self._unlifted, seed=seed, seconds=seconds, deadline=deadline
         )
+
+    @property
+    def _target(self) -> Target:
+        """A user's target prices ops as one program writes them, and leaves that behind when it is pickled."""
+        return self._outcome.target if self._pickled_target.tells_ops_apart else self._pickled_target
 
     @property
     def _egraphs(self) -> EGraphs:
@@ -86,4 +93,4 @@ class Result(Shown):
         if self.stop_reason == "time-limit":
             raise EqsatError("a result that the time limit cut short can be explored only in the process that made it")
         program, numerics, rules, limits = self.__dict__["_request"]
-        return optimize(program, self._target, numerics, rules=rules, limits=replace(limits, seconds=None))
+        return optimize(program, self._pickled_target, numerics, rules=rules, limits=replace(limits, seconds=None))

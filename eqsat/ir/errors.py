@@ -1,5 +1,7 @@
 """The errors that eqsat raises for what a user can mend."""
 
+import traceback
+
 
 class EqsatError(Exception):
     """Bad input or an impossible request. The message names the place and the cause."""
@@ -20,3 +22,10 @@ class Undefined(EqsatError):
 def require(condition: bool, complaint: str) -> None:
     if not condition:
         raise IllTyped(complaint)
+
+
+def in_users_code(error: Exception, what: str) -> EqsatError:
+    """For what a user's function raised, caught where it was called. Names the line of that function."""
+    frames = traceback.extract_tb(error.__traceback__)[1:2]
+    place = "".join(f"{frame.filename}:{frame.lineno}: " for frame in frames)
+    return EqsatError(f"{place}{what}: {type(error).__name__}: {error}")

@@ -74,6 +74,7 @@ class Program(Shown):
     source: str | None = field(default=None, repr=False)  # the text that origins point into
     # What the source shows its TOSA back end to have (mlir/conformance.py). None: what the ops themselves need.
     features: frozenset[str] | None = None
+    filename: str = "<input>"  # of the source, for messages
 
     @property
     def functions(self) -> dict[str, Op]:

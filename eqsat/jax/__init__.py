@@ -119,7 +119,7 @@ class Optimized:
         result = optimizing.optimize(lowered.text, target, self._numerics, limits=self._limits)
         kept = copy.copy(result)  # a copy leaves the e-graphs behind
         self.reports.append(Report(self._name, target_named(target).name, kept))
-        return result.mlir if result.cost_after != result.cost_before else None
+        return result.mlir if result._is_changed else None
 
     def _failed(self, error: Exception) -> None:
         report = Report(self._name, None, error=str(error).strip().partition("\n")[0] or type(error).__name__)

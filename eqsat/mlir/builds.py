@@ -90,10 +90,15 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False, for_hlo
         fault = error.error_diagnostics[0]
     if style.has_locations:  # they would place the fault in some other tool's source, and not in this text
         try:
-            ir.Module.parse(_TRAILING_LOCATION.sub(r"\1", quotable), context)
+            ir.Module.parse(without_locations(quotable), context)
         except ir.MLIRError as error:
             fault = next((each for each in error.error_diagnostics if each.message == fault.message), fault)
     raise EqsatError(_complaint(fault, text, filename, style))
+
+
+def without_locations(text: str) -> str:
+    """Each op then has its place in this text as its location."""
+    return _TRAILING_LOCATION.sub(r"\1", text)
 
 
 def _veiled(ir: Any, context: Any, properties: dict[tuple[str, str], int], text: str, filename: str) -> frozenset[str]:

@@ -74,7 +74,7 @@ def spelling(form: Form, dialects: frozenset[str], features: frozenset[str] | No
     return None
 
 
-def _features_of(program: Program) -> frozenset[str]:
+def features_of(program: Program) -> frozenset[str]:
     if program.features is not None or "tosa" not in program.dialects:
         return program.features or frozenset()
     forms = {op.form for op in program.body.walk()}
@@ -84,5 +84,5 @@ def _features_of(program: Program) -> frozenset[str]:
 
 def speller(program: Program) -> Callable[[Form], bool]:
     """Tells whether an op may be added to the program, and remembers."""
-    dialects, features = program.dialects, _features_of(program)
+    dialects, features = program.dialects, features_of(program)
     return functools.cache(lambda form: spelling(form, dialects, features) is not None)

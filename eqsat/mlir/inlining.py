@@ -25,9 +25,13 @@ def with_calls_inlined(program: Program) -> Program:
     if program.source is None or any(op.origin is None for op in program.body.walk()):
         return program  # its text is not what it holds
     parsed = builds.reparse(program.source, program.dialects)
+    return read(parsed.text()) if inline_calls(parsed) else program
+
+
+def inline_calls(parsed: builds.Parsed) -> bool:
+    """In place. Gives whether there were any to inline."""
     with parsed.module.context:
-        changed = _Inliner(parsed).inline_all()
-    return read(parsed.text()) if changed else program
+        return _Inliner(parsed).inline_all()
 
 
 def _callee(call: Handle) -> str:

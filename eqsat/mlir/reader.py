@@ -32,7 +32,7 @@ def read(text: str, filename: str = "<input>", max_constant: float = MAX_CONSTAN
     dialects, features = usable_dialects(reader.dialects), frozenset(reader.features)
     del reader  # its handles must be gone before a writer in another thread can have the module
     builds.keep(text, parsed)
-    return Program(body, dialects, text, features)
+    return Program(body, dialects, text, features, filename)
 
 
 def read_type(text: str) -> Type:

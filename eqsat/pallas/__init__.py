@@ -107,7 +107,7 @@ class _Hook:
         target = self.settings.target_for(kernel.chip)
         try:
             report = self._optimize(kernel, target)
-            changed = report.result and report.result.cost_after != report.result.cost_before
+            changed = report.result and report.result._is_changed
             text = report.result.mlir if report.result and changed else None
         except Exception as error:  # whatever goes wrong with us, the user's kernel is still good
             report, text = KernelReport(kernel.name, target.name if target else None, error=str(error)), None

@@ -9,6 +9,7 @@ from eqsat.extract.extraction import as_compiled
 from eqsat.extract.target import Target
 from eqsat.interpret.folding import fold
 from eqsat.ir import Block, Op, Program
+from eqsat.mlir.listing import Listing
 from eqsat.rulesets import default_rules
 
 _COSTLIEST = 10
@@ -52,6 +53,7 @@ def compiled_units(program: Program, target: Target) -> list[Block]:
 
 
 def breakdown(program: Program, target: Target) -> Breakdown:
+    target = target.seeing(Listing(program))
     return breakdown_of(compiled_units(program, target), target)
 
 

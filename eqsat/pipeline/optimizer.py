@@ -14,12 +14,14 @@ from eqsat.egraph.rules import NUMERICS, Rewrite, Rule, RuleSet, check_numerics
 from eqsat.egraph.saturation import STOP_REASONS, Limits, Saturated, saturate_unit, untouched
 from eqsat.egraph.twins import Twins
 from eqsat.extract.extraction import Extracted, as_compiled, extract
+from eqsat.extract.legality import Legality
 from eqsat.extract.target import Target
 from eqsat.extract.targets import target_named
 from eqsat.interpret.folding import fold
 from eqsat.ir import Block, Program, Type, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.elements import family
+from eqsat.mlir.listing import Listing
 from eqsat.pipeline import deadlines, pieces
 from eqsat.pipeline.outcome import Assumption, Round
 from eqsat.rulesets import default_rules, with_spellings
@@ -119,7 +121,9 @@ class EGraphs:
 
     def extract(self, target: Target, deadline: float | None = None) -> Outcome:
         deadline = deadlines.after(self.limits.seconds) if deadline is None else deadline
-        histories = [self._rounds(saturated, target, deadline) for saturated in self.units]
+        listing = Listing(self.program)
+        target, legality = target.seeing(listing), Legality(target, listing) if target.legal else None
+        histories = [self._rounds(saturated, target, deadline, legality) for saturated in self.units]
         reasons = [each.saturated.stop_reason for rounds in histories for each in rounds]
         before = sum(rounds[0].extracted.cost_before for rounds in histories)
         after = sum(min(each.extracted.cost_after for each in rounds) for rounds in histories)
@@ -132,24 +136,26 @@ class EGraphs:
                 # Pieces cannot see each other's repeated ops, nor what the others no longer use.
                 with collector_paused():
                     saturated = untouched(joined)
-                    shared = extract(saturated, target, self.can_spell)
+                    shared = extract(saturated, target, self.can_spell, legality=legality)
                 histories.append([Round(saturated, shared)])
                 joined, after = shared.unit, after - (shared.cost_before - shared.cost_after)
             units.append(joined)
         stop_reason = _worst(reasons + ["time-limit"] * (time.monotonic() >= deadline))
-        return Outcome(
-            self, target, histories, self.program.with_units(units), float(before), float(after), stop_reason
-        )
+        program = self.program.with_units(units)
+        if legality:
+            legality.require(program.body, self.given, stop_reason)
+            after = sum(map(target.cost, units)) if not legality.allows_all(self.program.body) else after
+        return Outcome(self, target, histories, program, float(before), float(after), stop_reason)
 
     @collector_paused()
-    def _rounds(self, saturated: Saturated, target: Target, deadline: float) -> list[Round]:
+    def _rounds(self, saturated: Saturated, target: Target, deadline: float, legality: Legality | None) -> list[Round]:
         """Rules do not see through a refinement, so a program that used one is saturated again."""
         if saturated.unit in self._unsearched or _is_left_to(target, saturated.unit):
             saturated = untouched(saturated.unit) if saturated.iterations else saturated
             compiled = as_compiled(saturated, target, self.can_spell)
             cost = target.cost(compiled)
             return [Round(saturated, Extracted(saturated.unit, compiled, compiled, cost, cost, [], {}))]
-        rounds = [Round(saturated, extract(saturated, target, self.can_spell, deadline))]
+        rounds = [Round(saturated, extract(saturated, target, self.can_spell, deadline, legality))]
         limits = self.limits
         if any(each.nodes > _LARGE for each in saturated.iterations):  # most of its nodes would only be made again
             uses = rounds[0].extracted.refinements
@@ -158,7 +164,7 @@ class EGraphs:
             limits = replace(limits, iterations=min(limits.iterations, _FOLLOW_UP))
         while rounds[-1].extracted.refinements and len(rounds) < _MAX_ROUNDS:
             saturated = saturate_unit(rounds[-1].extracted.unit, self.rewrites, fold, limits, deadline)
-            rounds.append(Round(saturated, extract(saturated, target, self.can_spell, deadline)))
+            rounds.append(Round(saturated, extract(saturated, target, self.can_spell, deadline, legality)))
         return rounds
 
 
@@ -168,10 +174,14 @@ def _is_plain_integer(type: Type) -> bool:
 
 def _is_left_to(target: Target, unit: Block) -> bool:
     """A compiler that cleans up also simplifies plain integer arithmetic, such as the index maps of a Pallas kernel."""
-    return target.cleans_up and all(
-        (op.kind.memory != "write" or isinstance(op.kind, ops.Function | ops.Return))
-        and all(_is_plain_integer(value.type) for value in op.results)
-        for op in unit.walk()
+    return (
+        target.cleans_up
+        and not target.legal
+        and all(
+            (op.kind.memory != "write" or isinstance(op.kind, ops.Function | ops.Return))
+            and all(_is_plain_integer(value.type) for value in op.results)
+            for op in unit.walk()
+        )
     )
 
 

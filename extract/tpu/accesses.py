@@ -9,7 +9,7 @@ from eqsat.extract.tpu.chips import Chip
 from eqsat.extract.tpu.held import Held, sized
 from eqsat.extract.tpu.layouts import Layout, span
 from eqsat.extract.tpu.relayouts import plain, relaid
-from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, bits, extents, has_whole_tiles
+from eqsat.extract.tpu.tiles import VREG, WORD, bits, extents, has_whole_tiles
 from eqsat.ir import Form, Shape, Type, ops
 
 _MAX_FUSED_PASSES = 2  # with more bank conflicts, the compiler reshapes in registers
@@ -30,7 +30,7 @@ def view_of(buffer: Buffer, type: Type) -> Buffer:
     tile = buffer.tile * bits(buffer.type) // bits(type)
     is_retyped = type.element != buffer.type.element
     if layouts.is_flat(type) and (tile <= 1 or not is_retyped):
-        tile = SUBLANES
+        tile = VREG.sublanes
     return Buffer(type, max(tile, 1), buffer.is_view or is_retyped)
 
 
@@ -44,18 +44,18 @@ def row_stride(access: ops.Access) -> int:
 
 def passes(stride: int, chip: Chip) -> int:
     """How many accesses it takes to reach eight sublanes this far apart."""
-    return max(SUBLANES * math.gcd(stride, chip.banks) // chip.banks, 1) if stride else 1
+    return max(VREG.sublanes * math.gcd(stride, chip.banks) // chip.banks, 1) if stride else 1
 
 
 def fused_stride(access: ops.Access, shape: Shape, buffer: Buffer, chip: Chip, transposes: bool = False) -> int:
     """The stride, in words, of the accesses into which the compiler turns this one and its reshape; or else 0."""
     lanes, whole = shape[-1], buffer.type.shape
     folded = next((n for n in range(2, len(whole) + 1) if math.prod(access.sizes[-n:]) == lanes), 0)
-    if not folded or access.sizes[-folded:] != whole[-folded:] or whole[-1] != LANES or lanes == LANES:
+    if not folded or access.sizes[-folded:] != whole[-folded:] or whole[-1] != VREG.lanes or lanes == VREG.lanes:
         return 0
     if buffer.is_view or not has_whole_tiles(buffer.type) or set(access.strides) != {1}:
         return 0
-    stride = lanes // LANES * bits(buffer.type) // WORD
+    stride = lanes // VREG.lanes * bits(buffer.type) // WORD
     if not chip.shuffles_sublanes and not transposes:
         return stride
     if bits(buffer.type) < WORD:
@@ -66,30 +66,30 @@ def fused_stride(access: ops.Access, shape: Shape, buffer: Buffer, chip: Chip, t
 def _window(access: ops.Access, buffer: Buffer) -> tuple[Shape, Layout]:
     shape, (row, lane) = (1,) * (2 - len(access.sizes)) + access.sizes, (0, 0, *access.offsets)[-2:]
     if row_stride(access) != 1:
-        return shape, Layout(SUBLANES)
-    if shape[-2] == 1 and shape[-1] > LANES and bits(buffer.type) == WORD:
-        return shape, Layout(1, 0, lane % LANES)
-    starts_anywhere = layouts.is_flat(buffer.type) and buffer.tile == SUBLANES
+        return shape, Layout(VREG.sublanes)
+    if shape[-2] == 1 and shape[-1] > VREG.lanes and bits(buffer.type) == WORD:
+        return shape, Layout(1, 0, lane % VREG.lanes)
+    starts_anywhere = layouts.is_flat(buffer.type) and buffer.tile == VREG.sublanes
     lane %= span(bits(buffer.type), buffer.tile)
     return shape, Layout(buffer.tile, 0 if starts_anywhere else row % buffer.tile, lane)
 
 
 def _has_adjacent_tiles(shape: Shape, buffer: Buffer) -> bool:
     """Whether tiles that each fill part of a vreg follow one another in memory, so that one access takes several."""
-    is_short = buffer.tile == SUBLANES and bits(buffer.type) < WORD
-    return is_short and extents(buffer.type)[-1] <= LANES and shape[-2] % SUBLANES == 0
+    is_short = buffer.tile == VREG.sublanes and bits(buffer.type) < WORD
+    return is_short and extents(buffer.type)[-1] <= VREG.lanes and shape[-2] % VREG.sublanes == 0
 
 
 def load(access: ops.Access, buffer: Buffer, shape: Shape, chip: Chip, fuses: bool, to_native: bool = False) -> Held:
     width = bits(buffer.type)
     if fuses and (stride := fused_stride(access, shape, buffer, chip)):
-        rows = Held(shape, WORD, Layout(SUBLANES), shape, "strided")
+        rows = Held(shape, WORD, Layout(VREG.sublanes), shape, "strided")
         words = rows.vregs * width / WORD
         conflicts = words * (passes(stride, chip) - 1)
         rows.taking(("load_strided", words), ("load_fused_conflict", conflicts), ("alu", rows.vregs - words))
         return narrowed(rows, width, to_native, rounds=False)
     window, layout = _window(access, buffer)
-    if window[-2] == 1 and width == WORD and layout.tile == SUBLANES:
+    if window[-2] == 1 and width == WORD and layout.tile == VREG.sublanes:
         layout = layout._replace(row=None)
     x = Held(window, width, layout, window, "load")
     if row_stride(access) != 1:
@@ -104,7 +104,7 @@ def load(access: ops.Access, buffer: Buffer, shape: Shape, chip: Chip, fuses: bo
 def merges_tiles(access: ops.Access, buffer: Buffer) -> bool:
     """Whether a cast before this store may as well fill its vregs."""
     shape = _window(access, buffer)[0]
-    return _has_adjacent_tiles(shape, buffer) and shape[-1] == LANES
+    return _has_adjacent_tiles(shape, buffer) and shape[-1] == VREG.lanes
 
 
 def _can_merge(x: Held, layout: Layout, chip: Chip) -> bool:
@@ -114,8 +114,8 @@ def _can_merge(x: Held, layout: Layout, chip: Chip) -> bool:
 
 def store(access: ops.Access, buffer: Buffer, x: Held, chip: Chip, fuses: bool) -> Held:
     if fuses and (stride := fused_stride(access, x.shape, buffer, chip)):
-        rows, width = relaid(unpacked(x), Layout(SUBLANES)), bits(buffer.type)
-        words = layouts.count(rows.shape, WORD, Layout(SUBLANES)) * width / WORD
+        rows, width = relaid(unpacked(x), Layout(VREG.sublanes)), bits(buffer.type)
+        words = layouts.count(rows.shape, WORD, Layout(VREG.sublanes)) * width / WORD
         return rows.then("store").taking(
             ("store_strided", words),
             ("store_fused_conflict", words * (passes(stride, chip) - 1)),
@@ -127,7 +127,7 @@ def store(access: ops.Access, buffer: Buffer, x: Held, chip: Chip, fuses: bool) 
         layout = layout._replace(row=(x.layout.row and x.layout.row % layout.tile) or 0)
     elif _can_merge(x, layout, chip) and merges_tiles(access, buffer):
         count = layouts.count(window, x.width, layout) * x.width / WORD
-        merging = count if x.layout.tile == SUBLANES and x.maker != "given" else 0
+        merging = count if x.layout.tile == VREG.sublanes and x.maker != "given" else 0
         return x.then("store").taking(("store", count), (sized("store_merged", x.width), merging))
     count = layouts.count(window, x.width, layout)
     x = relaid(x, layout)

@@ -10,7 +10,7 @@ from eqsat.extract.tpu.demand import Demand
 from eqsat.extract.tpu.held import Held, once, sized
 from eqsat.extract.tpu.layouts import Layout, count, native
 from eqsat.extract.tpu.relayouts import in_native, relaid, retiled
-from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, bits, ceiling
+from eqsat.extract.tpu.tiles import VREG, WORD, bits, ceiling
 from eqsat.ir import Shape, Type, elements
 from eqsat.ir.elements import family
 from eqsat.ir.hlo_scalars import ON_FLOATS
@@ -54,7 +54,7 @@ def _joined(operands: tuple[Held, ...]) -> Layout:
     tile, row, lane = next((each for each in varied if None not in each), varied[0])
     for other in varied:
         row = other.row and other.row % tile if row is None else row
-        lane = other.lane and other.lane % LANES if lane is None else lane
+        lane = other.lane and other.lane % VREG.lanes if lane is None else lane
     return Layout(tile, row, lane)
 
 
@@ -125,14 +125,14 @@ def unpack(x: Held, packed: str, index: int) -> Held:
 @once
 def reduction(x: Held, name: str, axes: Shape) -> Held:
     """Leaves extents of 1. Along rows or lanes, every position of a vreg holds the result."""
-    x, rank = retiled(widened(x), SUBLANES), len(x.shape)
+    x, rank = retiled(widened(x), VREG.sublanes), len(x.shape)
     shape, period = (tuple(1 if axis in axes else n for axis, n in enumerate(each)) for each in (x.shape, x.period))
     has_rows, has_lanes = rank - 2 in axes, rank - 1 in axes
-    layout = Layout(SUBLANES, None if has_rows else x.layout.row, None if has_lanes else x.layout.lane)
+    layout = Layout(VREG.sublanes, None if has_rows else x.layout.row, None if has_lanes else x.layout.lane)
     result = x.then(
         "reduce", shape, layout=layout, period=period, reads=lambda wanted, _: demand.fitted(wanted, x.shape)
     )
-    is_padded = (has_rows and x.shape[-2] % SUBLANES) or (has_lanes and x.shape[-1] % LANES)
+    is_padded = (has_rows and x.shape[-2] % VREG.sublanes) or (has_lanes and x.shape[-1] % VREG.lanes)
     return result.taking(
         (step_of(name), max(x.vregs - result.vregs, 0)),
         ("blend", result.vregs if is_padded else 0),
@@ -153,7 +153,7 @@ def product(
     """The weights are pushed into the matrix units, and the rows of `lhs` stream past them."""
     lhs, rhs = in_native(moves.flip(lhs, chip) if flipped[0] else lhs), in_native(rhs)
     *batch, rows, columns = shape
-    matrices, row_tiles = math.prod(batch), ceiling(rows, SUBLANES)
+    matrices, row_tiles = math.prod(batch), ceiling(rows, VREG.sublanes)
     rounds, strips = ceiling(lhs.shape[-1], chip.mxu_width), ceiling(columns, chip.mxu_width)
     added = () if total is None or total.is_uniform else (in_native(total),)
 

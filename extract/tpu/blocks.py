@@ -9,7 +9,7 @@ from eqsat.extract.tpu.demand import Demand
 from eqsat.extract.tpu.held import Held
 from eqsat.extract.tpu.lowering import Lowering, is_held
 from eqsat.extract.tpu.pressure import spills
-from eqsat.extract.tpu.tiles import LANES
+from eqsat.extract.tpu.tiles import VREG, in_force
 from eqsat.ir import Block, Form, Op, Value, ops
 from eqsat.ir.elements import family
 
@@ -40,9 +40,10 @@ class Survey(NamedTuple):
 
 def survey(unit: Block, chip: Chip, fuses: bool) -> dict[Block, Survey]:
     """Of the unit and each block within."""
-    trace = _Trace(Lowering(chip, fuses, list(unit.walk())))
-    trace.add_block(unit)
-    return trace.surveys()
+    with in_force(chip.geometry):
+        trace = _Trace(Lowering(chip, fuses, list(unit.walk())))
+        trace.add_block(unit)
+        return trace.surveys()
 
 
 def alone(form: Form, chip: Chip, fuses: bool) -> Work:
@@ -50,11 +51,12 @@ def alone(form: Form, chip: Chip, fuses: bool) -> Work:
     op = Op(form.kind, tuple(map(Value, form.operands)), tuple(map(Value, form.results)))
     block, lowering = Block((), (op,)), Lowering(chip, fuses, [op])
     trace = _Trace(lowering)
-    trace.add_block(block)
-    for result in op.results:
-        if is_held(result.type) and not op.regions:
-            trace.add(lowering.settled(result), block, op, is_needed=True)
-    return trace.surveys()[block].total
+    with in_force(chip.geometry):
+        trace.add_block(block)
+        for result in op.results:
+            if is_held(result.type) and not op.regions:
+                trace.add(lowering.settled(result), block, op, is_needed=True)
+        return trace.surveys()[block].total
 
 
 class _Trace:
@@ -126,10 +128,13 @@ def _in_whole_vregs(held: Held, wanted: tuple[demand.Mask, ...]) -> tuple[Demand
     """What has to be made of it, and which share of its steps that takes."""
     if not held.steps:
         return wanted, 1.0
-    grain = (LANES, LANES) if held.maker == "flip" else held.grain
+    grain = (VREG.lanes, VREG.lanes) if held.maker == "flip" else held.grain
     whole, share = demand.rounded(wanted, grain, (held.layout.row or 0, held.layout.lane or 0))
     if held.maker == "exchange" and whole:  # the first rounds of shuffles serve all eight matrices
-        share = (share + demand.rounded(demand.permuted(whole, _rows_last(len(whole))) or whole, (8, 1), (0, 0))[1]) / 2
+        share = (
+            share
+            + demand.rounded(demand.permuted(whole, _rows_last(len(whole))) or whole, (VREG.sublanes, 1), (0, 0))[1]
+        ) / 2
     repeats = 1.0
     for extent, distinct in zip(held.shape, held.distinct, strict=True):
         repeats *= extent / distinct

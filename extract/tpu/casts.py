@@ -4,7 +4,7 @@ from eqsat.extract.tpu.demand import fitted
 from eqsat.extract.tpu.held import Held, all_of_it, once, sized
 from eqsat.extract.tpu.layouts import Layout, native, span
 from eqsat.extract.tpu.relayouts import relaid, retiled
-from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, ceiling
+from eqsat.extract.tpu.tiles import VREG, WORD, ceiling
 from eqsat.ir import Shape
 
 
@@ -55,13 +55,13 @@ def narrowed(x: Held, width: int, to_native: bool = False, rounds: bool = True) 
     if rounds and (x.width, width) == (WORD, 16):
         _rotate_in_pairs(x)
     name = "narrow" if rounds or width < 16 else "cut"
-    if x.layout.tile == 1 and x.shape[-1] > LANES:
+    if x.layout.tile == 1 and x.shape[-1] > VREG.lanes:
         return x.then("", width=width).each(sized("narrow_row", width))
     x = x if x.is_uniform else retiled(x, native(x.width).tile)
     if x.maker == "retile":  # the compiler does not know that the row now fills its vreg
         x = x.then("", layout=x.layout._replace(row=x.layout.row or 0))
-    is_native = to_native or (width < 16 and x.shape[-2] >= SUBLANES)
-    layout = _tiled(x.layout, width, native(width).tile if is_native else SUBLANES)
+    is_native = to_native or (width < 16 and x.shape[-2] >= VREG.sublanes)
+    layout = _tiled(x.layout, width, native(width).tile if is_native else VREG.sublanes)
     result = x.then(name, width=width, layout=layout)
     return result.taking((sized(f"{name}_in", width), x.vregs), (sized(f"{name}_out", width), result.vregs))
 

@@ -1,6 +1,10 @@
 """One entry for each TPU generation."""
 
+from collections.abc import Callable
 from typing import NamedTuple
+
+from eqsat.extract.tpu.tiles import Geometry
+from eqsat.ir import public
 
 UNITS = ("valu", "xlu", "eup", "load", "store", "mxu", "scalar")
 
@@ -14,6 +18,10 @@ class Chip(NamedTuple):
     native_bf16: bool  # whether it adds and multiplies bf16 without widening
     shuffles_sublanes: bool = True  # in a register; if not, it goes through memory
     transposes_bytes: bool = False
+    # A user's chip has the `name`, and so the constants, of the one that it is like.
+    geometry: Geometry = Geometry()
+    label: str = ""
+    legal: Callable[[public.Op], bool] | None = None
 
 
 CHIPS = (

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, bits, ceiling, extents, tile_rows
+from eqsat.extract.tpu.tiles import VREG, WORD, bits, ceiling, extents, tile_rows
 from eqsat.ir import Shape, Type
 
 
@@ -16,12 +16,12 @@ class Layout(NamedTuple):
 
 
 def native(width: int) -> Layout:
-    return Layout(SUBLANES * WORD // width)
+    return Layout(VREG.sublanes * WORD // width)
 
 
 def span(width: int, tile: int) -> int:
     """The lanes of a value that one vreg holds."""
-    return LANES * max(SUBLANES * WORD // width // tile, 1)
+    return VREG.lanes * max(VREG.sublanes * WORD // width // tile, 1)
 
 
 def blocks(extent: int, offset: int | None, size: int) -> int:
@@ -35,7 +35,7 @@ def count(shape: Shape, width: int, layout: Layout) -> int:
 
 def is_flat(buffer: Type) -> bool:
     """Whether its rows follow one another in memory, so that an access may start at any of them."""
-    return bits(buffer) == WORD and extents(buffer)[-1] <= LANES and buffer.rank > 1
+    return bits(buffer) == WORD and extents(buffer)[-1] <= VREG.lanes and buffer.rank > 1
 
 
 def memory_tile(buffer: Type) -> int:
@@ -43,4 +43,4 @@ def memory_tile(buffer: Type) -> int:
     rows, width = extents(buffer)[-2], bits(buffer)
     if is_flat(buffer) or (width < 16 and rows % tile_rows(buffer) == 0):
         return native(width).tile
-    return min(max(1 << (rows - 1).bit_length(), WORD // width), SUBLANES)
+    return min(max(1 << (rows - 1).bit_length(), WORD // width), VREG.sublanes)

@@ -5,8 +5,9 @@ from collections.abc import Hashable
 
 from eqsat.extract.tpu.accesses import row_stride, value_and_buffer
 from eqsat.extract.tpu.chips import Chip
-from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, bits, extents, has_whole_tiles, packing, tile_rows
+from eqsat.extract.tpu.tiles import VREG, WORD, bits, extents, has_whole_tiles, packing, tile_rows
 from eqsat.ir import Form, Type, ops
+from eqsat.ir.elements import width
 from eqsat.ir.operations import name_of
 
 _ELEMENTS = {"f32", "i32", "bf16", "i16", "i8", "f8E4M3FN", "f8E5M2", "i1"}
@@ -25,6 +26,7 @@ _OPERATIONS = {
     "i8": _BITWISE,
     "i1": _BITWISE,
 }
+_BY_WORDS = (ops.Bitcast, ops.ViewBitcast, ops.SplitHalves)
 _NARROW_FLOATS = ("bf16", "f8E4M3FN", "f8E5M2")
 _CASTS = {
     *(("extf", narrow, "f32") for narrow in _NARROW_FLOATS),
@@ -47,6 +49,8 @@ def is_legal(form: Form, chip: Chip) -> bool:
     vectors = [type for type in types if type.container == "vector"]
     if not all(type.is_static for type in types) or any(type.element not in _ELEMENTS for type in vectors):
         return False
+    if isinstance(form.kind, _BY_WORDS) and any(width(type.element) < bits(type) for type in types):
+        return False  # these count on words being full, and the chip packs fewer of this element
     if isinstance(form.kind, ops.Access):
         return _is_legal_access(form, form.kind)
     if not vectors:
@@ -73,7 +77,7 @@ def _is_legal_without_vectors(form: Form) -> bool:
     source = form.operands[0] if form.operands else form.result
     match form.kind:
         case ops.ViewReshape(shape):
-            is_flat = source.shape[-1] == shape[-1] <= LANES and bits(source) == WORD
+            is_flat = source.shape[-1] == shape[-1] <= VREG.lanes and bits(source) == WORD
             return is_flat and len(shape) < source.rank and _is_plain(source)
         case ops.ViewBitcast("i32"):
             return _is_plain(source)
@@ -107,20 +111,20 @@ def _is_legal_access(form: Form, access: ops.Access) -> bool:
     if not _is_legal_reshape(*((window, value) if form.results else (value, window))):
         return False
     (row_scale, lane_scale), (row, lane), lanes = access.scales[-2:], access.offsets[-2:], access.sizes[-1]
-    is_flat = bits(value) == WORD and lanes == buffer.shape[-1] <= LANES
+    is_flat = bits(value) == WORD and lanes == buffer.shape[-1] <= VREG.lanes
     if any(stride != 1 and size > 1 for stride, size in zip(access.strides, access.sizes, strict=True)):
         return is_flat and row_stride(access) > 1 and access.strides[-1] == 1
     if (
         buffer.element == "i32"
         and buffer.rank > 2
         and access.sizes[-2] < buffer.shape[-2] > 2
-        and access.sizes[-2] < SUBLANES
+        and access.sizes[-2] < VREG.sublanes
     ):
         return False  # through a bitcast view, a few rows of a tile take far longer than we can tell from the form
-    if lane_scale and (lane % LANES or lanes % LANES):
+    if lane_scale and (lane % VREG.lanes or lanes % VREG.lanes):
         return False
     if row_scale and not is_flat:  # the compiler has to prove that a dynamic row starts a tile
-        return row % tile_rows(value) == 0 and lane % LANES == 0
+        return row % tile_rows(value) == 0 and lane % VREG.lanes == 0
     return True
 
 
@@ -129,11 +133,11 @@ def _is_legal_reshape(source: Type, result: Type) -> bool:
     if source.shape[-2:] == result.shape[-2:]:
         return True
     if lanes == new_lanes:
-        return lanes % LANES == 0 or bits(source) == WORD
+        return lanes % VREG.lanes == 0 or bits(source) == WORD
     # Any other change of lanes is refused if the value happens to be a broadcast.
     wide, narrow = sorted((source.shape, result.shape), key=lambda shape: -shape[-1])
     splits_rows = math.prod(narrow[-2:]) == wide[-1] and narrow[-3:-2] == wide[-2:-1]
-    return splits_rows and lanes % LANES == new_lanes % LANES == 0
+    return splits_rows and lanes % VREG.lanes == new_lanes % VREG.lanes == 0
 
 
 def _is_legal_move(form: Form) -> bool:
@@ -151,22 +155,24 @@ def _is_legal_move(form: Form) -> bool:
             moved = [axis - source.rank for at, axis in enumerate(permutation) if at != axis]
             return (
                 moved == [-1, -2]
-                or (moved == [-2, -3] and result.shape[-1] % LANES == 0)
+                or (moved == [-2, -3] and result.shape[-1] % VREG.lanes == 0)
                 or max(moved, default=-3) < -2
             )
         case ops.Broadcast():
             stretched = [a != b for a, b in zip(source.shape[-2:], result.shape[-2:], strict=True)]
             return not all(stretched) and (is_word or result.element == "bf16" or not any(stretched))
         case ops.Tile(multiples):
-            steps = zip(multiples[-2:], source.shape[-2:], (tile_rows(source), LANES), strict=True)
+            steps = zip(multiples[-2:], source.shape[-2:], (tile_rows(source), VREG.lanes), strict=True)
             return all(count == 1 or extent % step == 0 for count, extent, step in steps)
         case ops.Concatenation(axis):
             return axis != result.rank - 2 or all(part.shape[-2] % packing(part) == 0 for part in form.operands)
         case ops.Roll(_, axis):
-            is_whole = result.shape[-1] % LANES == 0 and (axis == result.rank - 1 or result.shape[-2] % SUBLANES == 0)
+            is_whole = result.shape[-1] % VREG.lanes == 0 and (
+                axis == result.rank - 1 or result.shape[-2] % VREG.sublanes == 0
+            )
             return is_word and is_whole and axis >= result.rank - 2
         case ops.SplitLanes() | ops.JoinLanes():
-            return is_word or min(source.shape[-1], result.shape[-1]) % LANES == 0
+            return is_word or min(source.shape[-1], result.shape[-1]) % VREG.lanes == 0
         case ops.SplitHalves():
             return True
         case ops.Bitcast("bf16", axis) if axis == result.rank - 3:

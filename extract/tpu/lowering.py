@@ -7,7 +7,7 @@ from eqsat.extract.tpu.chips import Chip
 from eqsat.extract.tpu.held import Held, all_of_it, uniform
 from eqsat.extract.tpu.layouts import Layout, native
 from eqsat.extract.tpu.relayouts import in_native, plain, relaid
-from eqsat.extract.tpu.tiles import LANES, SUBLANES, bits, extents
+from eqsat.extract.tpu.tiles import VREG, bits, extents
 from eqsat.ir import Op, Shape, Type, Value, ops
 from eqsat.ir.operations import name_of, properties
 
@@ -40,7 +40,7 @@ def usual_layout(type: Type) -> Layout:
     """As from memory. But a column comes from a reduction as a rule, which leaves it in every lane."""
     if type.rank < 2:
         return Layout(1)
-    return Layout(SUBLANES, 0, None) if type.shape[-1] == 1 else Layout(layouts.memory_tile(type))
+    return Layout(VREG.sublanes, 0, None) if type.shape[-1] == 1 else Layout(layouts.memory_tile(type))
 
 
 def _padded(numbers: Shape, rank: int, filler: int) -> Shape:
@@ -73,7 +73,7 @@ class Lowering:
     def settled(self, value: Value) -> Held:
         x, layout = self.plain(value), usual_layout(value.type)
         x = relaid(x, layout)
-        return moves.broadcast(x, (*x.shape[:-1], LANES)) if layout.lane is None else x
+        return moves.broadcast(x, (*x.shape[:-1], VREG.lanes)) if layout.lane is None else x
 
     def buffer(self, value: Value) -> Buffer:
         return self.buffers.get(value) or accesses.own_buffer(value.type)

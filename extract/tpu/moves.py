@@ -10,7 +10,7 @@ from eqsat.extract.tpu.demand import Demand
 from eqsat.extract.tpu.held import Held, all_of_it, once, sized, uniform
 from eqsat.extract.tpu.layouts import Layout, blocks, count, native
 from eqsat.extract.tpu.relayouts import in_native, relaid, renamed, retiled, shift_steps
-from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD, ceiling
+from eqsat.extract.tpu.tiles import SUBLANES, VREG, WORD, ceiling
 from eqsat.ir import Shape
 
 
@@ -19,7 +19,7 @@ def _with(shape: Shape, axis: int, extent: int) -> Shape:
 
 
 @once
-def reshape(x: Held, shape: Shape, chip: Chip, stored_tile: int = SUBLANES) -> Held:
+def reshape(x: Held, shape: Shape, chip: Chip, stored_tile: int = 0) -> Held:
     (rows, lanes), (new_rows, new_lanes) = x.shape[-2:], shape[-2:]
     if (rows, lanes) == (new_rows, new_lanes) or x.is_uniform:
         return renamed(x, shape)
@@ -32,16 +32,16 @@ def reshape(x: Held, shape: Shape, chip: Chip, stored_tile: int = SUBLANES) -> H
             return renamed(x, shape, x.layout._replace(row=0))
         tile = math.gcd(rows, new_rows, x.layout.tile)
         return renamed(relaid(x, Layout(tile if tile * x.width >= WORD else 1, 0, None)), shape)
-    is_aligned = lanes % LANES == new_lanes % LANES == 0
+    is_aligned = lanes % VREG.lanes == new_lanes % VREG.lanes == 0
     splits_lanes = shape[-3:-2] == (rows,) and new_rows * new_lanes == lanes > new_lanes > 1
     if splits_lanes and (chip.shuffles_sublanes or not is_aligned):
         heads = split_lanes(x, new_rows)
-        if x.width == WORD and 1 < stored_tile < SUBLANES:
+        if x.width == WORD and 1 < stored_tile < VREG.sublanes:
             heads = relaid(heads, Layout(stored_tile, 0, None))
         return renamed(exchange(heads), shape)
     if x.shape[-3:-2] == (new_rows,) and rows * lanes == new_lanes and lanes > 1:
         return renamed(join_lanes(exchange(x)), shape)
-    layout = Layout(SUBLANES, 0, None if new_lanes == 1 else 0)
+    layout = Layout(VREG.sublanes, 0, None if new_lanes == 1 else 0)
     result = x.then("refold", shape, layout=layout, reads=lambda wanted, _: demand.reshaped(wanted, x.shape))
     if new_lanes == 1:
         return result.each("spread_lanes")
@@ -85,14 +85,14 @@ def flip(x: Held, chip: Chip, halved: str = "") -> Held:
     *leading, rows, lanes = result.distinct
     # Repeats spare whole tiles, but nothing within one.
     rows, lanes = (
-        min(n, ceiling(part, LANES) * LANES) for n, part in zip(result.shape[-2:], (rows, lanes), strict=True)
+        min(n, ceiling(part, VREG.lanes) * VREG.lanes) for n, part in zip(result.shape[-2:], (rows, lanes), strict=True)
     )
     result.period = (*result.period[:-2], rows, lanes)
     name = f"transpose_{halved}" if halved and x.width == WORD else "transpose"
     return result.taking(
         (sized(f"{name}_in", x.width), count((*leading, lanes, rows), x.width, result.layout)),
         (sized(f"{name}_out", x.width), result.vregs),
-        ("transpose_tile", math.prod(leading) * ceiling(rows, LANES) * ceiling(lanes, LANES)),
+        ("transpose_tile", math.prod(leading) * ceiling(rows, VREG.lanes) * ceiling(lanes, VREG.lanes)),
     )
 
 
@@ -106,11 +106,11 @@ def exchange(x: Held) -> Held:
     result.layout = x.layout._replace(row=0)
     (*leading, rows, _, lanes), new_rows = result.distinct, result.distinct[-2]
     strips = math.prod(leading) * blocks(lanes, x.layout.lane, x.grain[1])
-    short = min(max(1 << (min(rows, new_rows) - 1).bit_length(), 2), SUBLANES)
+    short = min(max(1 << (min(rows, new_rows) - 1).bit_length(), 2), VREG.sublanes, SUBLANES)  # no more are calibrated
     name = f"exchange_{'from' if rows < new_rows else 'to'}_{short}"
-    squares = strips * ceiling(rows, SUBLANES) * ceiling(new_rows, SUBLANES)
+    squares = strips * ceiling(rows, VREG.sublanes) * ceiling(new_rows, VREG.sublanes)
     steps = [(sized(name, x.width), squares)]
-    if min(lanes, x.grain[1]) > LANES:
+    if min(lanes, x.grain[1]) > VREG.lanes:
         steps += [(sized(f"exchange_wide_{short}", x.width), squares)]
     if x.width < WORD:
         steps += [(sized("exchange_in", x.width), x.vregs), (sized("exchange_out", x.width), result.vregs)]
@@ -147,13 +147,15 @@ def concatenate(first: Held, rest: tuple[Held, ...], axis: int) -> Held:
     if axis >= -2:
         rows, lanes = ({part.layout[at] or 0 for part in varied} for at in (1, 2))
         tile = native(first.width).tile
-        row, lane = (min(rows) if len(rows) == 1 else 0) % tile, (min(lanes) if len(lanes) == 1 else 0) % LANES
+        row, lane = (min(rows) if len(rows) == 1 else 0) % tile, (min(lanes) if len(lanes) == 1 else 0) % VREG.lanes
     elif any(part.layout != varied[0].layout for part in varied):
         row, lane = row or 0, lane or 0
     layout = Layout(tile, 0 if axis == -2 else row, 0 if axis == -1 else lane)
     starts, placed, seams = [0], [], 0
     for part in parts:
-        place = {-2: Layout(tile, starts[-1] % tile, lane), -1: Layout(tile, row, starts[-1] % LANES)}.get(axis, layout)
+        place = {-2: Layout(tile, starts[-1] % tile, lane), -1: Layout(tile, row, starts[-1] % VREG.lanes)}.get(
+            axis, layout
+        )
         seams += place != layout
         placed.append(relaid(part, place))
         starts.append(starts[-1] + part.shape[axis])
@@ -172,7 +174,7 @@ def concatenate(first: Held, rest: tuple[Held, ...], axis: int) -> Held:
 
 def tile(x: Held, multiples: Shape) -> Held:
     for axis in range(-1, -len(multiples) - 1, -1):
-        if multiples[axis] > 1 and (axis < -2 or x.shape[axis] % (native(x.width).tile, LANES)[axis] == 0):
+        if multiples[axis] > 1 and (axis < -2 or x.shape[axis] % (native(x.width).tile, VREG.lanes)[axis] == 0):
             # Along rows or lanes, it has the layout of the concatenation that spells it.
             x = _repeated(concatenate(x, (), axis) if axis >= -2 else x, axis, multiples[axis])
         elif multiples[axis] > 1:
@@ -199,10 +201,10 @@ def split_lanes(x: Held, groups: int) -> Held:
     result = x.then("split", shape, period=(*x.period[:-2], *period), reads=reads)
     if x.layout.lane is None:
         return result
-    offsets = Counter((x.layout.lane + group * part[-1]) % x.grain[1] for group in range(min(groups, LANES)))
+    offsets = Counter((x.layout.lane + group * part[-1]) % x.grain[1] for group in range(min(groups, VREG.lanes)))
     return result.taking(
         *(
-            (step, amount * times * max(groups / LANES, 1))
+            (step, amount * times * max(groups / VREG.lanes, 1))
             for offset, times in offsets.items()
             for step, amount in shift_steps(part, x.width, x.layout._replace(lane=offset), x.layout)
         )
@@ -223,7 +225,7 @@ def join_lanes(x: Held) -> Held:
     layout = Layout(native(x.width).tile, x.layout.row, 0)
     period = (*x.period[:-3], x.period[-2], x.period[-3] * lanes)
     result = x.then("join", (*leading, rows, groups * lanes), layout=layout, period=period, reads=reads)
-    moved = groups - ceiling(groups, LANES // math.gcd(lanes, LANES))
+    moved = groups - ceiling(groups, VREG.lanes // math.gcd(lanes, VREG.lanes))
     part = count((*leading, rows, lanes), x.width, layout)
     if x.width < WORD and not moved and x.maker != "shift":
         result.only_moves(lambda change: join_lanes(change(x)))
@@ -233,7 +235,7 @@ def join_lanes(x: Held) -> Held:
 @once
 def broadcast(x: Held, shape: Shape) -> Held:
     x = renamed(x, (1,) * (len(shape) - len(x.shape)) + x.shape)
-    if x.shape[-2:] != shape[-2:] and x.layout.tile < SUBLANES:
+    if x.shape[-2:] != shape[-2:] and x.layout.tile < VREG.sublanes:
         x = retiled(x, native(x.width).tile)
     if x.shape[-1] != shape[-1] and x.layout.lane is not None:
         x = x.then("broadcast", layout=x.layout._replace(lane=None)).each(sized("broadcast_lanes", x.width))

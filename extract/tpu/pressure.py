@@ -2,7 +2,7 @@
 
 from eqsat.extract.tpu.chips import Chip
 from eqsat.extract.tpu.held import Held, Steps
-from eqsat.extract.tpu.tiles import SUBLANES
+from eqsat.extract.tpu.tiles import VREG
 
 
 def spills(held: Held, share: float, chip: Chip) -> Steps:
@@ -14,7 +14,7 @@ def spills(held: Held, share: float, chip: Chip) -> Steps:
         case "reduce":
             yield "held_over_lanes" if held.layout.lane is None else "held_over_rows", source.vregs * share - chip.vregs
         case "exchange" if source.shape[-2] < held.shape[-2]:  # the first matrix takes something from every vreg
-            filled = min(source.shape[-2], SUBLANES) / SUBLANES
+            filled = min(source.shape[-2], VREG.sublanes) / VREG.sublanes
             yield "held_over_exchange", source.vregs * filled * share - chip.vregs / 2
         case "gather" | "retile":
             yield f"held_over_{held.maker}", max(source.vregs, held.vregs) * share - chip.vregs

@@ -5,7 +5,7 @@ import math
 from eqsat.extract.tpu.demand import of_box, reshaped
 from eqsat.extract.tpu.held import Held, Steps, once, sized, uniform
 from eqsat.extract.tpu.layouts import Layout, blocks, count, native, span
-from eqsat.extract.tpu.tiles import LANES, SUBLANES, WORD
+from eqsat.extract.tpu.tiles import VREG, WORD
 from eqsat.ir import Shape
 
 # Moves that the compiler folds into what comes before them.
@@ -36,9 +36,9 @@ def retiled(x: Held, tile: int) -> Held:
     repeats_row = old == 1 == rows
     layout = Layout(tile, None if repeats_row else row and row % tile, lane and lane % span(x.width, tile))
     result = x.then("retile", layout=layout)
-    if small >= SUBLANES:
+    if small >= VREG.sublanes:
         result.only_moves(lambda change: change(x))
-    tiles, strips = blocks(rows, row and row % small, small), blocks(lanes, lane and lane % LANES, LANES)
+    tiles, strips = blocks(rows, row and row % small, small), blocks(lanes, lane and lane % VREG.lanes, VREG.lanes)
     pieces = math.prod(leading) * tiles * strips
     if tiles * strips == 1 and (row or 0) < small and not repeats_row:
         return result
@@ -48,7 +48,7 @@ def retiled(x: Held, tile: int) -> Held:
         kind = "rows_from" if old == 1 else "rows_to"
     elif tiles == 1:
         kind, pieces = "strips_from" if old < tile else "strips_to", pieces - min(x.vregs, result.vregs)
-    elif small < SUBLANES:
+    elif small < VREG.sublanes:
         kind = "short_tiles_from" if old < tile else "short_tiles_to"
     else:
         kind, pieces = "tiles_up" if old < tile else "tiles_down", max(x.vregs, result.vregs)
@@ -68,7 +68,7 @@ def _shifted(x: Held, layout: Layout) -> Held:
         steps[step] = steps.get(step, 0) + amount
     if x.box and steps.pop("rotate", 0):  # slices of one vreg that move equally far share one rotation
         (whole, starts), sizes = x.box, x.shape
-        turned = _rotated(whole, ((layout.lane or 0) - (x.layout.lane or 0)) % LANES)
+        turned = _rotated(whole, ((layout.lane or 0) - (x.layout.lane or 0)) % VREG.lanes)
         x = turned.then("", sizes, period=x.period, reads=lambda demand, _: of_box(demand, whole.shape, starts, sizes))
     return x.then("shift", layout=layout).taking(*steps.items())
 
@@ -85,13 +85,13 @@ def shift_steps(shape: Shape, width: int, old: Layout, new: Layout) -> Steps:
         yield "shift_rows" if rows % (WORD // width) == 0 else sized("shift_within_words", width), before
         if blocks(shape[-2], old.row, old.tile) > 1:
             yield "blend", after
-    if lanes % LANES:
+    if lanes % VREG.lanes:
         yield "rotate", before
     if lanes:
-        strips = blocks(shape[-1], old.lane and old.lane % LANES, LANES)
-        if span(width, old.tile) > LANES and (abs(lanes) >= LANES or strips > 1):
+        strips = blocks(shape[-1], old.lane and old.lane % VREG.lanes, VREG.lanes)
+        if span(width, old.tile) > VREG.lanes and (abs(lanes) >= VREG.lanes or strips > 1):
             yield "shift_strips", before
-        if strips > 1 and (lanes % LANES or blocks(shape[-1], old.lane, span(width, old.tile)) > 1):
+        if strips > 1 and (lanes % VREG.lanes or blocks(shape[-1], old.lane, span(width, old.tile)) > 1):
             yield "blend", after
 
 
@@ -125,16 +125,20 @@ def plain(x: Held, shape: Shape) -> Held:
 @once
 def _gathered(x: Held, shape: Shape) -> Held:
     is_column = x.shape[-1] != shape[-1]
-    layout = Layout(SUBLANES, 0, 0 if is_column else x.layout.lane and x.layout.lane % span(x.width, SUBLANES))
+    layout = Layout(
+        VREG.sublanes, 0, 0 if is_column else x.layout.lane and x.layout.lane % span(x.width, VREG.sublanes)
+    )
     result = x.then("gather", shape, layout=layout, reads=lambda demand, _: reshaped(demand, x.shape))
     if is_column and x.layout.lane is None:
         return result.taking(("gather_lanes", x.vregs))
     if is_column:
         return result.taking((sized("transpose_in", x.width), x.vregs), (sized("transpose_out", x.width), result.vregs))
-    pieces = math.prod(x.distinct[:-1]) * blocks(x.distinct[-1], x.layout.lane and x.layout.lane % LANES, LANES)
+    pieces = math.prod(x.distinct[:-1]) * blocks(
+        x.distinct[-1], x.layout.lane and x.layout.lane % VREG.lanes, VREG.lanes
+    )
     if x.layout.tile == 1:
         return result.taking((sized("rows_from", x.width), pieces), (sized("rows_from_vreg", x.width), x.vregs))
     step = "gather_repeated_rows" if x.layout.row is None else sized("gather_rows", x.width)
-    if x.layout.tile < SUBLANES and x.layout.row is not None:
+    if x.layout.tile < VREG.sublanes and x.layout.row is not None:
         step = sized("gather_short_rows", x.width)
     return result.taking((step, pieces))

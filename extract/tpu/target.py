@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 
 from eqsat.extract.target import Price, Target, Usage
@@ -11,8 +11,9 @@ from eqsat.extract.tpu.blocks import Survey, Work, alone, survey
 from eqsat.extract.tpu.chips import UNITS, Chip
 from eqsat.extract.tpu.legality import is_legal, kinship
 from eqsat.extract.tpu.steps import uses
+from eqsat.extract.tpu.tiles import in_force
 from eqsat.extract.tpu.timing import bundles, prologue, unhidden
-from eqsat.ir import Block, Form, Op, ops
+from eqsat.ir import Block, Form, Op, ops, public
 from eqsat.ir.trips import runs
 
 _MARGIN_PER_OP = 0.001
@@ -42,7 +43,11 @@ class Tpu(Target):
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return f"tpu-{self.chip.name}"
+        return self.chip.label or f"tpu-{self.chip.name}"
+
+    @property
+    def legal(self) -> Callable[[public.Op], bool] | None:  # type: ignore[override]
+        return self.chip.legal
 
     def usage(self, form: Form) -> Usage:
         return self._usage_of(self._steps(form))
@@ -59,10 +64,12 @@ class Tpu(Target):
         return self._usage_of(kept) if kept != steps else None
 
     def accepts(self, form: Form) -> bool:
-        return is_legal(form, self.chip)
+        with in_force(self.chip.geometry):
+            return is_legal(form, self.chip)
 
     def kinship(self, form: Form) -> Hashable | None:
-        return kinship(form)
+        with in_force(self.chip.geometry):
+            return kinship(form)
 
     def margin_for(self, unit: Block) -> float:
         """The more ops a kernel has, the more of its schedule the model does not see."""

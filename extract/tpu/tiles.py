@@ -1,6 +1,10 @@
 """How values lie in vregs, and buffers in memory."""
 
+import contextlib
 import math
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from eqsat.ir import Shape, Type
 from eqsat.ir.elements import width
@@ -11,9 +15,35 @@ SUBLANES = 8
 _UNKNOWN_EXTENT = 128
 
 
+class Geometry(NamedTuple):
+    """Of a vreg. Every real chip has these."""
+
+    lanes: int = LANES
+    sublanes: int = SUBLANES
+    packing: int = 8  # the most elements that one word holds
+
+
+class _InForce(threading.local):
+    lanes, sublanes, packing = Geometry()
+
+
+VREG = _InForce()  # nearly every function of the model needs it, so it is set where the model is entered
+
+
+@contextlib.contextmanager
+def in_force(geometry: Geometry) -> Iterator[None]:
+    before = VREG.lanes, VREG.sublanes, VREG.packing
+    VREG.lanes, VREG.sublanes, VREG.packing = geometry
+    try:
+        yield
+    finally:
+        VREG.lanes, VREG.sublanes, VREG.packing = before
+
+
 def bits(type: Type) -> int:
-    """Masks, indices and pointers take a word."""
-    return width(type.element) if width(type.element) in (4, 8, 16) else WORD
+    """What an element takes of a word. Masks, indices and pointers take all of it."""
+    own = width(type.element)
+    return max(own, WORD // VREG.packing) if own in (4, 8, 16) else WORD
 
 
 def packing(type: Type) -> int:
@@ -22,7 +52,7 @@ def packing(type: Type) -> int:
 
 
 def tile_rows(type: Type) -> int:
-    return SUBLANES * packing(type)
+    return VREG.sublanes * packing(type)
 
 
 def extents(type: Type) -> Shape:
@@ -40,10 +70,10 @@ def vregs(type: Type) -> int:
         return 0
     *leading, rows, lanes = extents(type)
     side_by_side = max(tile_rows(type) // max(1 << (rows - 1).bit_length(), packing(type)), 1) if rows > 1 else 1
-    return math.prod(leading) * ceiling(rows, tile_rows(type)) * ceiling(lanes, LANES * side_by_side)
+    return math.prod(leading) * ceiling(rows, tile_rows(type)) * ceiling(lanes, VREG.lanes * side_by_side)
 
 
 def has_whole_tiles(buffer: Type) -> bool:
     """Whether no padding lies between the matrices of a buffer. A tile has a power of two rows, at least a word's."""
     rows = extents(buffer)[-2]
-    return rows >= packing(buffer) and (rows % SUBLANES == 0 or rows.bit_count() == 1)
+    return rows >= packing(buffer) and (rows % VREG.sublanes == 0 or rows.bit_count() == 1)

@@ -122,6 +122,8 @@ class _FunctionCheck:
         self.old, self.new = (each.ops[0] for each in printed)
         own = {piece for each, cut in self.egraphs.cuts if each.ops[0] is self.source for piece in cut}
         self.histories = [rounds for rounds in outcome.histories if rounds[0].saturated.unit in own]
+        rejoined = (rounds for rounds in outcome.histories[len(self.egraphs.units) :] if rounds[0].saturated.iterations)
+        self.histories += [rounds for rounds in rejoined if rounds[0].saturated.unit.name == unit.name]
         used = {use.rule for rounds in self.histories for each in rounds for use in each.extracted.refinements}
         self.premises = [premise for name in sorted(used) for premise in premises_of(self.egraphs.rules[name])]
         self.standard = Standard(one_way=True, rounds=any(premise.rounds for premise in self.premises))

@@ -57,7 +57,8 @@ def advice(result: Result, name: str, filename: str = "Mosaic") -> View:
     outcome = result._outcome
     if not isinstance(outcome.target, Tpu):
         raise EqsatError(f"the report is about TPUs, so name one as the target, and not {outcome.target.name}")
-    return View(*_Advice(outcome, outcome.target, filename).parts(name))
+    with tiles.in_force(outcome.target.chip.geometry):
+        return View(*_Advice(outcome, outcome.target, filename).parts(name))
 
 
 def _heading(words: str) -> Line:
@@ -157,12 +158,13 @@ class _Advice:
                     each.type for each in op.results if each.type.container == "vector" and each.type.rank > 1
                 ):
                     place, taken = self.places.of(op.location), tiles.vregs(type)
-                    needed = math.ceil(type.size / (tiles.tile_rows(type) * tiles.LANES))
+                    needed = math.ceil(type.size / (tiles.tile_rows(type) * tiles.VREG.lanes))
                     is_paid = sum(self.loads.get(place, ())) >= _NOTABLE * self.work
                     if op.operands and is_paid and taken >= 1.25 * needed > 0:
                         padded[place, typed(type), taken, needed] += (taken - needed) * count
         if padded:
-            yield _heading("Padding: the last two axes fill whole vregs, of 128 lanes and 8 sublanes of 32 bits")
+            size = f"{tiles.VREG.lanes} lanes and {tiles.VREG.sublanes} sublanes of 32 bits"
+            yield _heading(f"Padding: the last two axes fill whole vregs, of {size}")
             worst = sorted(padded, key=lambda each: -padded[each])[:_ROWS]
             rows = [[self._where(place), type, f"{taken:,}", f"{needed:,}"] for place, type, taken, needed in worst]
             yield Table(["line", "value", "vregs", "if dense"], rows, left=2)

@@ -105,7 +105,7 @@ def _variants(result: Result, rounds: list[Round], k: int) -> Iterator[_Variant]
         return tuple(rule for rule in rules if saturation.rules[rule].assumption)
 
     yield finished(rounds)
-    scoped = Scoped(rounds[0].saturated.snapshot, target, saturation.can_spell)
+    scoped = Scoped(rounds[0].saturated.snapshot, target, saturation.can_spell, saturation.legality(target))
     for selection in _cheapest_first(scoped.problem, k):
         unit, refinements = rebuild(scoped, selection)
         yield _Variant(target.cost(unit), (unit,), assumed(use.rule for use in refinements))

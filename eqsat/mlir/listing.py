@@ -62,7 +62,7 @@ class Listing:
         type_of = functools.cache(lambda handle: read_type(str(handle)))
 
         def listed(op: Handle) -> public.Op:
-            attributes = {}
+            attributes: dict[str, Handle] = {}
             with contextlib.suppress(TypeError):  # the bindings cannot show some, such as complex numbers
                 attributes = with_properties(parsed.ir, op) if op.name in parsed.veiled else dict(op.attributes.items())
             operands, results = ([type_of(value.type) for value in each] for each in (op.operands, op.results))

@@ -84,7 +84,7 @@ class EGraphs:
             for rewrite in schedule.rewrites(rule, program.dialects)
             if NUMERICS.index(rewrite.numerics) <= NUMERICS.index(numerics)
         ]
-        self.can_spell = mlir.speller(program)
+        self.can_spell, self._listing = mlir.speller(program), Listing(program)
         deadline = deadlines.after(limits.seconds)
         self.cuts = [(unit, pieces.cut(unit)) for unit in program.units()]
         twins = Twins(lambda unit, numbering: self._saturate(unit, deadline, numbering))
@@ -119,10 +119,12 @@ class EGraphs:
         limits = replace(self.limits, iterations=len(saturated.iterations), seconds=None)
         return saturate_unit(saturated.unit, self.rewrites, fold, limits, trace=True, watch=in_time)
 
+    def legality(self, target: Target) -> Legality | None:
+        return Legality(target, self._listing) if target.legal else None
+
     def extract(self, target: Target, deadline: float | None = None) -> Outcome:
         deadline = deadlines.after(self.limits.seconds) if deadline is None else deadline
-        listing = Listing(self.program)
-        target, legality = target.seeing(listing), Legality(target, listing) if target.legal else None
+        target, legality = target.seeing(self._listing), self.legality(target)
         histories = [self._rounds(saturated, target, deadline, legality) for saturated in self.units]
         reasons = [each.saturated.stop_reason for rounds in histories for each in rounds]
         before = sum(rounds[0].extracted.cost_before for rounds in histories)
@@ -132,7 +134,12 @@ class EGraphs:
         for unit, cut in self.cuts:
             done = list(itertools.islice(optimized, len(cut)))
             joined = done[0] if cut == [unit] else unit if done == cut else pieces.join(unit, cut, done)
-            if cut != [unit] and not target.cleans_up:
+            if cut != [unit] and legality and not legality.allows_all(joined) and self._unsearched.isdisjoint(cut):
+                # What cancels an illegal op may lie across a cut.
+                histories.append(self._rounds(self._saturate(joined, deadline), target, deadline, legality))
+                joined = histories[-1][-1].extracted.unit
+                reasons += [each.saturated.stop_reason for each in histories[-1]]
+            elif cut != [unit] and not target.cleans_up:
                 # Pieces cannot see each other's repeated ops, nor what the others no longer use.
                 with collector_paused():
                     saturated = untouched(joined)

@@ -133,17 +133,18 @@ def test_a_function_in_pieces_comes_out_legal(monkeypatch):
 
     program = eqsat.parse(eqsat.optimize(eqsat.trace(chain, "tensor<4x8xf32>"), rules=[]).mlir)
     result = eqsat.optimize(program, without("tosa.transpose"))
-    assert "transpose" not in result.mlir and result.check().agreed
+    assert "transpose" not in result.mlir and result.check().agreed and "view" in result.explain()
 
 
-@pytest.mark.parametrize("flavour", ["tosa", "vector"])
+@pytest.mark.soak
+@pytest.mark.parametrize("flavour", ["tosa", "vector", "tpu"])
 def test_what_a_target_is_shown_is_what_is_written(flavour):
     def listed(program):
         listing = Listing(program)
         return Counter(str(each) for op in program.body.walk() for each in listing.of_op(op))
 
     generator, new = Generator(flavour, eqsat.default_rules() - "constants"), 0
-    for seed in range(3):
+    for seed in range(10):
         result = eqsat.optimize(
             generator.text(generator.function("f", Random(seed))), limits=eqsat.Limits(iterations=2)
         )

@@ -1,10 +1,12 @@
 """Rewrites the input into the result, one rule at a time, along the replay's shortest paths."""
 
 import math
+from collections.abc import Container
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from eqsat.derivation.patterns import Equation, Pattern, children_of
+from eqsat.derivation.patterns import Pattern, children_of
+from eqsat.derivation.proofs import Path, Proof, Rewriting, differing_parts
 from eqsat.derivation.replay import Bindings, Edge, Replay, Term, weight
 from eqsat.egraph import schema
 from eqsat.egraph.snapshot import Node, Placed, Snapshot
@@ -15,14 +17,12 @@ _MAX_DEPTH = 100  # of steps that wait for other steps; the number of iterations
 _MAX_STEPS = 5000  # for one value
 
 
-class Rewriting(NamedTuple):
-    """One use of a rule, on a term that the program has at that point."""
+class Conversion(NamedTuple):
+    """How one term of the input becomes its part of the result, down to the input's values that have their own."""
 
-    equation: Equation
-    is_backward: bool
-    before: Term
-    after: Term
-    spelled: frozenset[int]  # the identities of the terms that the rule names, as opposed to its variables
+    sites: list[Placed]  # none for an argument
+    proof: Proof
+    goal: Term
 
 
 class _Lost(Exception):
@@ -30,19 +30,18 @@ class _Lost(Exception):
 
 
 class Chains:
-    """The steps of one round, by the input's term that they start from."""
+    """The proofs of one round. An op with results that are not `named` is explained with each op that uses it."""
 
-    def __init__(self, traced: Snapshot, deadline: float = math.inf) -> None:
-        self.traced = traced
+    def __init__(self, traced: Snapshot, deadline: float = math.inf, named: Container[Value] = ()) -> None:
+        self.traced, self._named = traced, named
         self.values: dict[int, Value] = {}  # of the input, by their terms' identities
-        self.sites: dict[int, Placed] = {}  # the input's ops, likewise
-        self.steps: dict[int, list[Rewriting]] = {}  # by site
-        self.incomplete: set[int] = set()  # the sites whose chain stops short of the result
+        self.sites: dict[int, list[Placed]] = {}  # the input's ops, likewise, with their repeats
+        self.conversions: dict[tuple[int, int], Conversion] = {}  # by the identities of their terms and goals
         self.replay = Replay(deadline)
-        self.starts: dict[int, Term] = {}  # by site
         self._operands: dict[int, tuple[Term, ...]] = {}  # of the ops that no rule sees, by position
-        self._converted: set[tuple[int, int, int]] = set()
-        self._brought: dict[tuple[int, int, Term, Term], Term] = {}
+        self._proofs: dict[tuple[int, int, bool], Proof] = {}
+        self._brought: dict[tuple[int, Term, Term], tuple[Term, Proof]] = {}
+        self._steps_left = 0
         self._load()
         self.replay.run(traced)
 
@@ -69,14 +68,15 @@ class Chains:
             else:
                 term = self._leaf(placed.eclass)
                 self._operands[placed.position] = children
-            self.sites.setdefault(term.identity, placed)
+            self.sites.setdefault(term.identity, []).append(placed)
             if node.kind.memory == "write":
                 states[number] = term
             is_whole = placed.results == (placed.eclass,)
             for index, (value, eclass) in enumerate(zip(op.results, placed.results, strict=True)):
                 part = Node(schema.Result(index), (placed.eclass,))
                 terms[value] = term if is_whole else self.replay.add(eclass, part, (term,))
-                self.sites.setdefault(terms[value].identity, placed)
+                if not is_whole:
+                    self.sites.setdefault(terms[value].identity, []).append(placed)
         for value, term in terms.items():
             self.values.setdefault(term.identity, value)
 
@@ -99,59 +99,89 @@ class Chains:
             else:
                 goals[vertex] = self.replay.term(numbers[eclass], node.renumbered(numbers), children)
         for position, children in sorted(roots.items()):
-            self._convert(list(zip(self._operands[position], children, strict=True)), None, 0)
+            for term, goal in zip(self._operands[position], children, strict=True):
+                if term.identity != goal.identity:
+                    self._note(term, goal, self._convert(term, goal, False, 0))
 
-    def _convert(self, pairs: list[tuple[Term, Term]], owner: int | None, depth: int) -> None:
-        """Rewrites each first term into the second, outermost node first. The steps are `owner`'s, if there is one."""
-        stack = [(term, goal, term.identity) for term, goal in reversed(pairs)]
+    def is_apart(self, term: Term) -> bool:
+        """Whether the term is rewritten in a chain of its own."""
+        sites = self.sites.get(term.identity)
+        return sites is not None and all(value in self._named for value in sites[0].op.results)
+
+    def left_to_others(self, conversion: Conversion) -> set[int] | None:
+        """The input's terms in the proof's end that their own chains rewrite. None if it misses the goal otherwise."""
+        end = conversion.proof.end(self.replay)
+        if end is None:
+            return None
+        parts = differing_parts(end, conversion.goal, lambda term: term is not end and self.is_apart(term))
+        others = [self.conversions.get((term.identity, goal.identity), conversion) for term, goal in parts]
+        return None if conversion in others else {term.identity for term, _ in parts}
+
+    def _note(self, term: Term, goal: Term, proof: Proof) -> None:
+        self.conversions[term.identity, goal.identity] = Conversion(self.sites.get(term.identity, []), proof, goal)
+
+    def _convert(self, start: Term, end: Term, is_whole: bool, depth: int) -> Proof:
+        """Rewrites a term into another, outermost node first. Unless `is_whole`, the input's ops are proved apart."""
+        stack: list[tuple[Term, Term, Proof | None, int]] = [(start, end, None, 0)]
         while stack:
-            term, goal, site = stack.pop()
-            site = owner if owner is not None else term.identity if term.identity in self.sites else site
-            if term.identity == goal.identity or (site, term.identity, goal.identity) in self._converted:
+            term, goal, outer, at = stack.pop()
+            key = term.identity, goal.identity, is_whole
+            is_new = key not in self._proofs
+            proof = self._proofs.setdefault(key, Proof(term))
+            if not is_whole and self.is_apart(term):
+                self._note(term, goal, proof)
+            elif outer:
+                outer.moves.append(((at,), proof))
+            if not is_new:
                 continue
-            self._converted.add((site, term.identity, goal.identity))
-            self.starts.setdefault(site, term)
+            self._steps_left = self._steps_left if is_whole else _MAX_STEPS
             try:
-                if term.node != goal.node:
-                    term = self._follow(term, goal.node, site, depth)
+                term = term if term.node == goal.node else self._follow(term, goal.node, proof, depth)
             except _Lost:
-                self.incomplete.add(site)
-                self.steps.setdefault(site, [])
                 continue
             # A refinement also holds the value that it replaces, which the result has no use for.
-            children = term.children[len(term.children) - len(goal.children) :]
-            stack += [(child, wanted, site) for child, wanted in zip(children[::-1], goal.children[::-1], strict=True)]
+            pairs = zip(reversed(list(enumerate(term.children))), goal.children[::-1], strict=False)
+            stack += [(child, wanted, proof, at) for (at, child), wanted in pairs if child.identity != wanted.identity]
+        return self._proofs[start.identity, end.identity, is_whole]
 
-    def _follow(self, term: Term, goal: Term | Node, site: int, depth: int) -> Term:
+    def _follow(self, term: Term, goal: Term | Node, proof: Proof, depth: int) -> Term:
         """Rewrites a term until its outermost node is the goal's."""
         while True:
             path = self.replay.path(term.anchor, goal)
-            if path is None or depth > _MAX_DEPTH or len(self.steps.get(site, ())) > _MAX_STEPS:
+            if path is None or depth > _MAX_DEPTH or self._steps_left < 0:
                 raise _Lost
             for edge in path:
                 if edge.equation:
-                    term = self._step(term, edge, site, depth + 1)
+                    term = self._step(term, edge, proof, depth + 1)
                     if term.anchor is not edge.to:
                         break  # the rule gave back an operand, which is at some other place in its class
             else:
                 return term
 
-    def _step(self, term: Term, edge: Edge, site: int, depth: int) -> Term:
+    def _step(self, term: Term, edge: Edge, proof: Proof, depth: int) -> Term:
         equation, anchors = edge.equation, edge.bindings
         assert equation and anchors
         source, target = (equation.rhs, equation.lhs) if edge.is_backward else (equation.lhs, equation.rhs)
         variables: Bindings = {}
+        places: dict[tuple[int, int], list[Path]] = {}  # of each term that a variable stands for
         spelled: set[int] = set()
 
-        def match(pattern: Pattern, terms: tuple[Term, ...], is_root: bool = False) -> None:
+        def match(pattern: Pattern, parts: tuple[tuple[Path, Term], ...]) -> None:
             if pattern.key in equation.nodes:
-                spelled.add(terms[0].identity)
-                head = terms[0] if is_root else self._bring(terms[0], anchors[pattern.key][0], site, depth)
-                for child, children in pattern.paired(head.children):
+                path, head = parts[0]
+                spelled.add(head.identity)
+                if path:
+                    head, brought = self._bring(head, anchors[pattern.key][0], depth)
+                    proof.moves += [(path, brought)] * bool(brought.moves)
+                inner = tuple([((*path, at), child) for at, child in enumerate(head.children)])
+                for child, children in pattern.paired(inner):
                     match(child, children)
             else:
-                pairs = zip(variables.get(pattern.key, terms), terms, strict=True)
-                variables[pattern.key] = tuple([self._unified(one, other, site, depth) for one, other in pairs])
+                known = variables.get(pattern.key, [term for _, term in parts])
+                variables[pattern.key] = tuple(
+                    self._unified(one, places.setdefault((pattern.key, at), []), other, path, proof, depth)
+                    for at, (one, (path, other)) in enumerate(zip(known, parts, strict=True))
+                )
 
         def built(pattern: Pattern) -> tuple[Term, ...]:
             if pattern.key not in equation.nodes:
@@ -161,25 +191,29 @@ class Chains:
             spelled.add(made.identity)
             return (made,)
 
-        match(source, (term,), is_root=True)
+        match(source, (((), term),))
         [before], [after] = built(source), built(target)
-        self.steps.setdefault(site, []).append(Rewriting(equation, edge.is_backward, before, after, frozenset(spelled)))
+        proof.moves.append(((), Rewriting(equation, edge.is_backward, before, after, frozenset(spelled))))
+        self._steps_left -= 1
         return after
 
-    def _bring(self, term: Term, goal: Term, site: int, depth: int) -> Term:
-        key = (site, term.identity, term.anchor, goal)
+    def _bring(self, term: Term, goal: Term, depth: int) -> tuple[Term, Proof]:
+        key = (term.identity, term.anchor, goal)
         if key not in self._brought:
-            self._brought[key] = self._follow(term, goal, site, depth)
+            proof = Proof(term)
+            self._brought[key] = self._follow(term, goal, proof, depth), proof
         return self._brought[key]
 
-    def _unified(self, one: Term, other: Term, site: int, depth: int) -> Term:
+    def _unified(self, one: Term, places: list[Path], other: Term, place: Path, proof: Proof, depth: int) -> Term:
         """A variable that stands twice needs one term. Rewrites whichever goes with the rules' direction."""
-        if one.identity == other.identity:
-            return one
-        forth, back = (self.replay.path(a.anchor, b.anchor) or [] for a, b in ((other, one), (one, other)))
-        start, end = (other, one) if sum(map(weight, forth)) <= sum(map(weight, back)) else (one, other)
-        self._convert([(start, end)], site, depth)
-        return end
+        if one.identity != other.identity:
+            forth, back = (self.replay.path(a.anchor, b.anchor) or [] for a, b in ((other, one), (one, other)))
+            is_forth = sum(map(weight, forth)) <= sum(map(weight, back))
+            start, one, rewritten = (other, one, [place]) if is_forth else (one, other, places)
+            conversion = self._convert(start, one, True, depth)
+            proof.moves += [(path, conversion) for path in rewritten]
+        places.append(place)
+        return one
 
 
 def same_classes(old: Snapshot, new: Snapshot) -> dict[int, int]:

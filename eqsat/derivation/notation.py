@@ -1,25 +1,14 @@
-"""Ops as people read them: our own op names, and values by the names that MLIR prints."""
+"""Ops as people read them: our own op names and NumPy's indexing."""
 
 from collections.abc import Sequence
 
+from eqsat.derivation import indexing
 from eqsat.egraph import schema
-from eqsat.ir import Kind, Program, Type, Value, ops
+from eqsat.ir import Kind, Type, ops
 from eqsat.ir.elements import ELEMENTS, Array, from_bits
 from eqsat.ir.operations import OPERATIONS, name_of
-from eqsat.mlir import builds
-from eqsat.mlir.writer import _Writer
 
 _MAX_NUMBERS = 12  # of one list
-
-
-def value_names(program: Program) -> dict[Value, str]:
-    """Each value's name in the program's MLIR, as eqsat prints it."""
-    parsed = builds.parse(program.source or "", in_jaxlib=bool(program.dialects & {"tpu", "tt"}))
-    with parsed.module.context, parsed.ir.Location.unknown():
-        writer = _Writer(parsed, program)
-        writer.block(program.body, parsed.module.body)
-        state = parsed.ir.AsmState(parsed.module.operation)
-        return {value: handle.get_name(state) for value, handle in writer.values.items()}
 
 
 def op_name(kind: Kind) -> str:
@@ -39,9 +28,13 @@ def short_type(type: Type) -> str:
     return f"{'memref ' * (type.container == 'memref')}{extents}{type.element}"
 
 
-def call(kind: Kind, operands: Sequence[str]) -> str:
-    """The op applied to operands that are already text."""
+def call(kind: Kind, operands: Sequence[str], types: Sequence[Type]) -> str:
+    """The op applied to operands of these types, which are already text."""
     match kind:
+        case ops.View():
+            return indexing.view(operands[0], types[0].shape, kind.map)
+        case ops.Contraction(lhs_map, rhs_map):
+            return indexing.contraction(operands, [type.shape for type in types], (lhs_map, rhs_map))
         case ops.Constant(container="scalar"):
             return attributes(kind)[0]
         case schema.Result(index):
@@ -68,8 +61,6 @@ def attributes(kind: Kind) -> list[str]:
         case ops.Access(sizes=sizes):
             is_reshaped = isinstance(kind, ops.Load) and kind.shape != sizes
             return [_window(kind, "ijklmnop"), *([f"shape={_listed(kind.shape)}"] if is_reshaped else [])]  # type: ignore[attr-defined]
-        case ops.Contraction(lhs_map, rhs_map):
-            return [str(lhs_map), str(rhs_map)]
         case ops.Matmul():
             flags = [name for name in ("lhs_transposed", "rhs_transposed") if getattr(kind, name)]
             return flags + [kind.precision] * (kind.precision != "default")

@@ -9,12 +9,13 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from eqsat.derivation.chains import Rewriting
 from eqsat.derivation.patterns import Equation, Pattern
+from eqsat.derivation.proofs import Proof, Rewriting, replaced
 from eqsat.derivation.replay import Bindings, Replay, Term
 from eqsat.egraph.snapshot import Node
 
 _MAX_OPS = 200  # in a whole term
+_MAX_UNROLLED = 400  # steps and proofs
 _TRIES_PER_STEP = 12  # terms whose neighbours the search looks at
 _MAX_TRIES = 4000  # for one function
 _BACKWARD = 4  # what a step against a rule's direction weighs
@@ -36,17 +37,36 @@ class Shortener:
         self._opened: frozenset[int] = frozenset()
         self._tries_left = _MAX_TRIES
 
-    def moves(self, start: Term, steps: list[Rewriting]) -> list[Move] | None:
-        """None if the whole term grows too large, or two copies of one part of it are rewritten differently."""
-        self._opened = frozenset().union(*(step.spelled for step in steps))
-        moves, term = [], start
-        for step in steps:
+    def moves(self, proof: Proof, opened: frozenset[int]) -> list[Move] | None:
+        """They end where the proof does. None if it is faulty, or its whole terms grow too large."""
+        self._opened = opened
+        end = proof.end(self._replay)
+        moves = end and (self._in_all_copies(proof, end) or self._copy_by_copy(proof))
+        return self._shortest(proof.before, moves) if moves and len(moves) > 2 else moves
+
+    def _in_all_copies(self, proof: Proof, end: Term) -> list[Move] | None:
+        """Each step once, wherever its term stands. That goes astray if two copies are rewritten differently."""
+        moves, term = [], proof.before
+        for step in proof.steps():
             parts = self._parts(term)
-            if len(parts) > _MAX_OPS or step.before.identity not in parts:
+            if len(parts) > _MAX_OPS:
                 return None
-            term = self._replaced(parts, step)
-            moves.append(Move(step, term))
-        return self._shortest(start, moves) if len(moves) > 2 else moves
+            if step.before.identity in parts:
+                term = self._replaced(parts, step)
+                moves.append(Move(step, term))
+        return moves if term.identity == end.identity else None
+
+    def _copy_by_copy(self, proof: Proof) -> list[Move] | None:
+        unrolled = list(itertools.islice(proof.unrolled(), _MAX_UNROLLED))
+        if len(unrolled) == _MAX_UNROLLED:
+            return None
+        moves, term = [], proof.before
+        for path, step in unrolled:
+            if step:
+                whole = replaced(self._replay, term, path, step.before, step.after)
+                assert whole
+                moves.append(Move(step, term := whole))
+        return moves
 
     def _parts(self, root: Term) -> dict[int, Term]:
         """The subterms by identity, operands first, down to the input's values that the chain leaves alone."""

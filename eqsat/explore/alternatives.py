@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from eqsat.api.optimizing import Saturation
 from eqsat.api.result import Result
-from eqsat.explore.diff import listing
 from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import BLUE, GREEN, Cell, Folded, Rows, Table, amount, code, counted, note, title
 from eqsat.extract.problem import Choice, Problem, Selection, components
@@ -21,6 +20,7 @@ from eqsat.extract.target import Target
 from eqsat.extract.targets import TARGETS, target_named
 from eqsat.extract.tpu import Tpu
 from eqsat.ir import Block, EqsatError, Program
+from eqsat.mlir.names import listing
 from eqsat.pipeline import pieces
 from eqsat.pipeline.optimizer import EGraphs
 from eqsat.pipeline.outcome import Round
@@ -57,8 +57,8 @@ def best(result: Result, k: int = 5) -> Rows[Alternative]:
     for cost, units, assuming in variants:
         if len(distinct) < k:
             program = _assembled(saturation, units)
-            distinct.setdefault(listing(program), Alternative(program, cost, tuple(dict.fromkeys(assuming))))
-    roles = {listing(saturation.program): "the input", listing(result.program): "the result"}
+            distinct.setdefault(_text(program), Alternative(program, cost, tuple(dict.fromkeys(assuming))))
+    roles = {_text(saturation.program): "the input", _text(result.program): "the result"}
     first = _census(next(iter(distinct)))
     rows = [
         (f"{rank}", roles.get(text, ""), _against(first, _census(text), each) if rank > 1 else "", f"{each.cost:,.3f}")
@@ -71,6 +71,11 @@ def best(result: Result, k: int = 5) -> Rows[Alternative]:
         note(_UNDER_MARGIN if variants[0].cost < result.cost_after * (1 - 1e-9) else ""),
         *(Folded(f"program {rank}", code(text, 40)) for rank, text in enumerate(distinct, 1)),
     )
+
+
+def _text(program: Program) -> str:
+    """The same for two programs that differ only in which of their ops are new."""
+    return listing(program, renumbered=True)
 
 
 def _against(first: Counter[str], census: Counter[str], other: Alternative) -> str:
@@ -163,7 +168,7 @@ def chips(source: Saturation | Result, targets: Iterable[str | Target] | None = 
     every_tpu = [each for each in TARGETS.values() if isinstance(each, Tpu)]
     chosen = every_tpu if targets is None else list(map(target_named, targets))
     results = [saturation.extract(target) for target in chosen]
-    texts = [listing(program) for program in (saturation.program, *(each.program for each in results))]
+    texts = [_text(program) for program in (saturation.program, *(each.program for each in results))]
     names = {text: f"program {at}" if at else "the input" for at, text in enumerate(dict.fromkeys(texts))}
     before, *after = map(_census, texts)
     changed = sorted({name for census in after for name in census | before if census[name] != before[name]})

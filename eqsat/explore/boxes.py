@@ -4,8 +4,8 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from eqsat.explore.pictures import FONT, Drawing, clipped, label
-from eqsat.explore.view import counted
+from eqsat.explore.pictures import FONT, Drawing, label
+from eqsat.explore.view import clipped, counted
 from eqsat.extract.problem import components
 
 LEGEND = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from eqsat.api.result import Result
 from eqsat.derivation.chains import same_classes
-from eqsat.derivation.notation import short_type, value_names
+from eqsat.derivation.notation import short_type
 from eqsat.derivation.patterns import children_of
 from eqsat.egraph import schema
 from eqsat.egraph.saturation import saturate_unit
@@ -20,6 +20,7 @@ from eqsat.extract.scoping import Scoped
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError, Value, ops
 from eqsat.ir.kind import Layout
+from eqsat.mlir.names import names_in
 from eqsat.pipeline.outcome import Round
 
 _NAMED_RULES = 6  # in one iteration's caption
@@ -35,7 +36,7 @@ def egraph(
     if min(values, nodes) < 1:
         raise EqsatError("`values` and `nodes` must be at least 1")
     saturation = egraphs_of(result)
-    names = value_names(saturation.program)
+    names = names_in(saturation.program).values
     rounds = _rounds_with(result, names, function, focus)
     saturated = rounds[0].saturated
     scene = _Scene(result, rounds[0], names)
@@ -197,7 +198,7 @@ class _Scene:
                 is_primed = any("′" in names[each] for each in (eclass, *children_of(node)))
                 is_written = member in self.written and (node in placed or not is_primed)
                 marks = member in self.chosen and not is_primed, is_written, node not in old
-                entry = Entry(node_text(node, names), _price(cost), operands, node.state, *marks)
+                entry = Entry(node_text(node, names, now.types), _price(cost), operands, node.state, *marks)
                 ranked.append(((not entry.is_chosen, not entry.is_written, cost is None, cost or 0, entry.text), entry))
             entries = [entry for _, entry in sorted(ranked, key=lambda each: each[0])]
             heading = f"{' = '.join(given.get(eclass, [names[eclass]])[:3])} : {short_type(now.types[eclass])}"

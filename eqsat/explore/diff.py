@@ -7,22 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from eqsat import mlir
-from eqsat.explore.view import GREEN, GREY, MONOSPACE, RED, counted, escaped, tag, tint
-from eqsat.ir import Program
-from eqsat.mlir import builds
+from eqsat.explore.view import GREEN, GREY, MAX_LINE, MONOSPACE, RED, clipped, counted, escaped, tag, tint
 
 _CONTEXT = 2
 _MAX_ROWS = 48
-_MAX_LINE = 400
-_RENUMBERED = re.compile(r"%(?!arg\d)[\w$.-]+")  # one new op changes the name of every later value
-
-
-def listing(program: Program) -> str:
-    """MLIR for reading: without locations, and without the elements of large constants."""
-    parsed = builds.parse(mlir.write(program), in_jaxlib=bool(program.dialects & {"tpu", "tt"}))
-    lines = parsed.module.operation.get_asm(large_elements_limit=16).splitlines()
-    return "\n".join(line if len(line) <= _MAX_LINE else line[:_MAX_LINE] + " …" for line in lines)
+_ANY_NAME = re.compile(r"%(?!arg\d)[\w$.#-]+")
+_RESULT = re.compile(r" *%(?!new\d)[\w$.#-]+")
 
 
 class _Row(NamedTuple):
@@ -36,11 +26,16 @@ class _Row(NamedTuple):
 class Diff:
     before: str
     after: str
+    keeps_names: bool  # if not, one new op changes the name of every later value
+
+    def _key(self, line: str) -> str:
+        """An op that only takes another operand is the same op."""
+        result = _RESULT.match(line) if self.keeps_names else None
+        return (result[0] if result else "") + _ANY_NAME.sub("%", line)
 
     def _all_rows(self) -> Iterator[_Row]:
-        old, new = self.before.splitlines(), self.after.splitlines()
-        old_keys, new_keys = ([_RENUMBERED.sub("%", line) for line in lines] for lines in (old, new))
-        matcher = difflib.SequenceMatcher(None, old_keys, new_keys)
+        old, new = ([clipped(line, MAX_LINE) for line in text.splitlines()] for text in (self.before, self.after))
+        matcher = difflib.SequenceMatcher(None, list(map(self._key, old)), list(map(self._key, new)))
         for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             pairs = itertools.zip_longest(old[old_start:old_end], new[new_start:new_end])
             rows = [_Row(*pair, is_changed=change != "equal") for pair in pairs]

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from eqsat.api.optimizing import Saturation
 from eqsat.api.result import Result
-from eqsat.derivation import INCOMPLETE, ONLY_CLEANED, UNCHANGED, Chain, as_text, derive, fusions, justification
+from eqsat.derivation import INCOMPLETE, ONLY_CLEANED, UNCHANGED, Chain, as_text, derive, justification, routine
 from eqsat.egraph.rules import Rewrite, Rule, RuleSet
-from eqsat.explore.diff import Diff, listing
+from eqsat.explore.diff import Diff
 from eqsat.explore.naming import sizes
-from eqsat.explore.pictures import clipped
 from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import (
     BLUE,
@@ -25,6 +24,7 @@ from eqsat.explore.view import (
     Table,
     View,
     amount,
+    clipped,
     code,
     counted,
     escaped,
@@ -35,6 +35,7 @@ from eqsat.explore.view import (
 )
 from eqsat.extract.target import Target, Usage
 from eqsat.ir import Block, EqsatError, Program, ops
+from eqsat.mlir.names import listing
 from eqsat.rulesets.schedule import schedule
 
 _MAX_ROWS = 20
@@ -65,10 +66,23 @@ def price_of(usage: Usage, target: Target) -> float:
     return price.serial + max(price.loads, default=0)
 
 
+class _Listing(View):
+    """A long program is cut short in a notebook's cell, and whole when printed."""
+
+    def __init__(self, heading: Line, text: str) -> None:
+        shown = code(text)
+        is_cut = text not in shown.text()
+        super().__init__(heading, shown, note("print(program) shows all of it." * is_cut))
+        self._whole = f"{heading.text()}\n{text}"
+
+    def __str__(self) -> str:
+        return self._whole
+
+
 def _program(program: Program) -> View:
     heading = title(f"Program: {counted(len(program.functions), 'function')}, {counted(op_count(program.body), 'op')}")
     try:
-        return View(heading, code(listing(program)))
+        return _Listing(heading, listing(program))
     except EqsatError as error:
         return View(heading, note(str(error)))
 
@@ -104,13 +118,14 @@ def _result(result: Result) -> View:
         return Cell(amount(use), colour, bar=price_of({unit: use}, target) / longest)
 
     rows = [(unit, cell(unit, old[unit], GREY), cell(unit, new[unit], GREEN)) for unit in old | new]
+    program = result._egraphs.program
     assumptions = Counter(map(str, result.assumptions))
     return View(
         title(f"Cost on {target.name}: {amount(before)} → {amount(after)}, {gain} ({result.stop_reason})"),
         Table(["unit", "use before", "use after"], rows),
         *(Line(text + f" ({uses} uses)" * (uses > 1), tint("210,153,34")) for text, uses in assumptions.items()),
         note("" if assumptions else "No assumption was used."),
-        Diff(listing(result._egraphs.program), listing(result.program)) if after < before else note(""),
+        Diff(listing(program), listing(result.program), program.source is not None) if after < before else note(""),
     )
 
 
@@ -186,12 +201,12 @@ def derivation(result: Result, *, chains: int = 8) -> Rows[Chain]:
     egraphs_of(result)
     functions = derive(result._outcome)
     parts: list[Part] = [
-        _Chain(function, chain) for function, found in functions for chain in found if not chain.is_fusion
+        _Chain(function, chain) for function, found in functions for chain in found if chain.is_notable
     ]
     if len(parts) > chains:
         parts[chains:] = [Folded(counted(len(parts) - chains, "more chain"), View(*parts[chains:]))]
     parts += [Line(f"@{function}: {ONLY_CLEANED}") for function, found in functions if not found]
-    parts += [note(f"@{function}, {fused}") for function, found in functions if (fused := fusions(found))]
+    parts += [note(f"@{function}, {line}") for function, found in functions for line in routine(found)]
     shown = _Either(as_text(functions), View(*parts or [Line(UNCHANGED)]))
     return Rows([chain for _, found in functions for chain in found], shown)
 

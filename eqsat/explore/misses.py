@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from typing import NamedTuple
 
 from eqsat.api.result import Result
-from eqsat.derivation.notation import call, op_name, short_type, value_names
+from eqsat.derivation.notation import call, op_name, short_type
 from eqsat.derivation.patterns import Pattern, children_of, patterns_of
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr
@@ -23,6 +23,7 @@ from eqsat.explore.subject import egraphs_of
 from eqsat.explore.view import Line, Rows, View, code, counted, title
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError
+from eqsat.mlir.names import names_in
 from eqsat.rulesets import default_rules, with_spellings
 from eqsat.rulesets.schedule import schedule
 
@@ -90,7 +91,7 @@ def _misses(result: Result, saturated: Saturated, rule: Rule) -> Iterator[tuple[
     passed: dict[Rewrite, dict[tuple[tuple[int, Node], ...], None]] = {}
     for firing in snapshot.firings:
         passed.setdefault(firing.rewrite, {})[firing.matched] = None
-    names = class_names(snapshot, value_names(result._egraphs.program))
+    names = class_names(snapshot, names_in(result._egraphs.program).values)
     for rewrite, tests in probes.items():
         matcher = _Matcher(rewrite, snapshot, names)
         failures = {
@@ -217,7 +218,7 @@ class _Matcher:
                 for each in fitting:
                     yield from self._descend(child, classes[0], each, agenda, nodes, bound)
                 if not fitting:
-                    forms = [node_text(each, self.names) for each in self.members[classes[0]]]
+                    forms = [node_text(each, self.names, self.snapshot.types) for each in self.members[classes[0]]]
                     known = " or ".join(forms[:3]) + f" or {counted(len(forms) - 3, 'other form')}" * (len(forms) > 3)
                     name = self.names[classes[0]]
                     yield nodes, f"The rule needs {name} to be a {_wanted(term)}, and it is {known or 'given'}."
@@ -244,7 +245,7 @@ class _Matcher:
                 if column.role == "variable":
                     variables.setdefault(repr(column), _text(value))
             is_after_effect = node.state is not None and pattern.children[0].key in nodes
-            text = call(node.kind, texts[node.state is not None :])
+            text = call(node.kind, texts[node.state is not None :], [self.snapshot.types[at] for at in node.operands])
             return [f"{{{texts[0]}; {text}}}" if is_after_effect else text]
 
         return f"{self.names[nodes[self.lhs.key][0]]} = {shown(self.lhs, ())[0]}", variables

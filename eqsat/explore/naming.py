@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from eqsat.derivation.notation import call
 from eqsat.egraph import schema
 from eqsat.egraph.snapshot import Node, Snapshot
-from eqsat.ir import STATE, Value, ops
+from eqsat.ir import STATE, Type, Value, ops
 
 
 def input_names(snapshot: Snapshot, names: Mapping[Value, str]) -> dict[int, list[str]]:
@@ -59,11 +59,11 @@ def sizes(snapshot: Snapshot) -> tuple[int, int]:
     return sum(map(bool, classes)), sum(map(len, classes))
 
 
-def node_text(node: Node, names: Mapping[int, str] | list[str]) -> str:
+def node_text(node: Node, names: Mapping[int, str] | list[str], types: list[Type]) -> str:
     match node.kind:
         case schema.Argument():
             return "given"
         case schema.Refined(rule):
             return f"{names[node.operands[1]]}, by {rule}"
-    text = call(node.kind, [names[operand] for operand in node.operands])
+    text = call(node.kind, [names[operand] for operand in node.operands], [types[each] for each in node.operands])
     return text if node.state is None or isinstance(node.kind, ops.Structure) else f"{names[node.state]}; {text}"

@@ -26,10 +26,6 @@ def label(text: str) -> str:
     return html.escape(visible).replace("\\", "\\\\")
 
 
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
 @dataclass(frozen=True)
 class Picture:
     svg: str

@@ -12,9 +12,9 @@ from eqsat.derivation.chains import Chains
 from eqsat.derivation.patterns import Equation, Pattern
 from eqsat.derivation.replay import Bindings, Replay, Term
 from eqsat.egraph.saturation import Saturated
-from eqsat.explore.pictures import FONT, Drawing, clipped, label
+from eqsat.explore.pictures import FONT, Drawing, label
 from eqsat.explore.subject import egraphs_of
-from eqsat.explore.view import BLUE, RED, Cell, Line, Rows, Table, amount, counted, note, title
+from eqsat.explore.view import BLUE, RED, Cell, Line, Rows, Table, amount, clipped, counted, note, title
 from eqsat.ir import EqsatError
 
 _MAX_RULES = 20  # rows of a table

@@ -15,6 +15,7 @@ _ON_SLIDE = (
     "for (const f of this.parentNode.nextSibling.children) "
     "f.style.display = Math.min(this.value - f.dataset.from, f.dataset.to - this.value) >= 0 ? '' : 'none'"
 )
+MAX_LINE = 400  # characters of code
 GREEN, RED, BLUE, GREY = "46,160,67", "248,81,73", "56,139,253", "128,128,128"
 
 
@@ -103,8 +104,12 @@ def note(words: str) -> Line:
     return Line(words, "opacity:0.75;font-size:12px")
 
 
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def code(text: str, max_lines: int = 60) -> View:
-    lines = text.splitlines()
+    lines = [clipped(line, MAX_LINE) for line in text.splitlines()]
     rest = len(lines) - max_lines
     shown = Line("\n".join(lines[:max_lines]), f"{MONOSPACE};{tint(GREY, 0.08)};padding:6px")
     return View(shown, note(f"… and {counted(rest, 'more line')}" if rest > 0 else ""))

@@ -75,6 +75,7 @@ class Program(Shown):
     # What the source shows its TOSA back end to have (mlir/conformance.py). None: what the ops themselves need.
     features: frozenset[str] | None = None
     filename: str = "<input>"  # of the source, for messages
+    before_inlining: str | None = field(default=None, repr=False)  # the user's text, if `source` was made from it
 
     @property
     def functions(self) -> dict[str, Op]:

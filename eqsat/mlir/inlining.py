@@ -5,6 +5,7 @@ XLA inlines every call by itself, so this changes nothing that it runs.
 
 import re
 from collections import Counter
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from eqsat.ir import Program, ops
@@ -25,7 +26,7 @@ def with_calls_inlined(program: Program) -> Program:
     if program.source is None or any(op.origin is None for op in program.body.walk()):
         return program  # its text is not what it holds
     parsed = builds.reparse(program.source, program.dialects)
-    return read(parsed.text()) if inline_calls(parsed) else program
+    return replace(read(parsed.text()), before_inlining=program.source) if inline_calls(parsed) else program
 
 
 def inline_calls(parsed: builds.Parsed) -> bool:

@@ -16,5 +16,8 @@ class Shown:
     def __repr__(self) -> str:
         return Shown._view_of(self).text()
 
+    def __str__(self) -> str:
+        return str(Shown._view_of(self))
+
     def _repr_html_(self) -> str:
         return Shown._view_of(self).html()

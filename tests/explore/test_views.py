@@ -73,7 +73,7 @@ def test_long_listings_say_what_they_leave_out():
         return x
 
     long = eqsat.optimize(eqsat.trace(chain, "tensor<2x3xf32>"), rules=rules("layout"))
-    assert repr(long.program).endswith("… and 45 more lines")
+    assert "… and 45 more lines" in repr(long.program)
     assert "the rest is left out" in repr(long)
     assert "92 more chains" in explore.derivation(long).html()
 

@@ -16,7 +16,7 @@ def view(operand: str, source: Shape, index_map: IndexMap) -> str:
 def contraction(operands: Sequence[str], sources: Sequence[Shape], maps: Sequence[IndexMap]) -> str:
     *extents, depth = maps[0].extents
     letters = _LETTERS[: len(extents)] + "s"
-    factors = (name + _subscript(*each, letters) for name, *each in zip(operands, maps, sources, strict=False))
+    factors = (operands[at] + _subscript(maps[at], sources[at], letters) for at in (0, 1))
     return f"contraction({', '.join([' * '.join(factors), *operands[2:]])}, {_listed(extents)}, s<{depth})"
 
 

@@ -41,7 +41,7 @@ class Shortener:
         """They end where the proof does. None if it is faulty, or its whole terms grow too large."""
         self._opened = opened
         end = proof.end(self._replay)
-        moves = end and (self._in_all_copies(proof, end) or self._copy_by_copy(proof))
+        moves = (self._in_all_copies(proof, end) or self._copy_by_copy(proof)) if end else None
         return self._shortest(proof.before, moves) if moves and len(moves) > 2 else moves
 
     def _in_all_copies(self, proof: Proof, end: Term) -> list[Move] | None:

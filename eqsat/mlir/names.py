@@ -91,7 +91,7 @@ def _blanked(text: bytes) -> bytes:
             depth += (first == ord("(")) - (first == ord(")"))
             if not depth:
                 blank(start, token.end())
-        elif first == ord("l") and kept[last : token.start()].rstrip()[-1:] not in (b"=", b"[", b",", b"("):
+        elif first == ord("l") and bytes(kept[last : token.start()].rstrip()[-1:]) not in (b"=", b"[", b",", b"("):
             depth, start = 1, token.start()  # after any of those, it is an attribute or an alias
         last = token.end() - 1
     return bytes(kept)

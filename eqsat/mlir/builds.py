@@ -169,6 +169,8 @@ def has_triton() -> bool:
 
 
 def _add_hlo(context: Any) -> None:
+    # It and its extension import each other. In the other order it stays half empty, and JAX then fails to shard.
+    importlib.import_module("jaxlib.mlir.dialects.sdy")
     from jaxlib.mlir._mlir_libs import _chlo, _mlirHlo, _sdy, _stablehlo
 
     for dialect in (_stablehlo, _chlo, _sdy):

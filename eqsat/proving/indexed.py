@@ -8,16 +8,18 @@ import z3
 
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr, ints, text
+from eqsat.egraph.primitives import Computation
 from eqsat.egraph.terms import Value, Values
 from eqsat.ir import ops
 from eqsat.proving import logic
-from eqsat.proving.layout import MEANINGS, POISON, Index, Mistyped, Tensor, Typing, inside, stretched_at
-from eqsat.proving.logic import Solver, Term, Undecided, Unsupported, all_of, any_of, negated, same
+from eqsat.proving.logic import Solver, Term, Undecided, Unsupported, all_of, any_of, either, negated, same
+from eqsat.proving.meanings import HINTS, MEANINGS
 from eqsat.proving.numbers import TRAPPING, Arithmetic, truth
 from eqsat.proving.paths import Dropped, Path, explore
+from eqsat.proving.settings import fixed_ranks, setting_of
 from eqsat.proving.sides import Sides, operands_of
+from eqsat.proving.tensors import POISON, Index, Mistyped, Tensor, Typing, at_run_time, inside, stretched_at
 
-MAX_RANK = 3  # and the length of a mask, a position or a list of operands
 _LEAST_RANK = 2  # that a proof must reach
 _ONE_PER_AXIS = ("starts", "sizes", "before", "after", "multiples")
 _SMALL = (3, 8, 64, 4096)  # bounds on the numbers of a counter-example, tried in turn
@@ -37,20 +39,25 @@ class Suspect(NamedTuple):
 class Reach(NamedTuple):
     rank: int
     is_cut_short: bool  # whether it left out cases in which the rule counts past MAX_COUNT
+    limits: frozenset[str] = frozenset()  # what else the meanings left out
 
 
 class _Case:
     def __init__(self, sides: Sides, path: Path, rank: int, is_static: bool) -> None:
         self.sides, self.path, self.limit, self.is_static = sides, path, rank, is_static
-        self.typing = Typing(path, is_static)
+        self.typing = Typing(path, is_static, setting_of(sides))
+        self.at_run_time = self.typing.setting.at_run_time
         self.compute = Arithmetic(path, self._leaf, z3.IntVal)
+        self.compute.named = self.typing.named
+        self.ranks = fixed_ranks(sides.matched.values())
+        self.demands: dict[int, list[Term]] = {}  # by the key of a term
         self.longest = 0
         self.meanings: dict[int, Any] = {}
         self.attributes: dict[int, Term] = {}
         self.symbols: list[Term] = []
 
     def _length(self) -> int:
-        length = self.path.pick(range(MAX_RANK + 1))
+        length = self.path.pick(range(self.typing.setting.rank + 1))
         if length > self.limit:
             raise Dropped
         self.longest = max(self.longest, length)
@@ -74,17 +81,27 @@ class _Case:
             raise _AboutLanes("it depends on what is known of a value")
         [value], field = operands_of(expr), ("container-of", "element-of", "shape-of").index(expr.head)
         if value.key in self.sides.matched:
+            if self.at_run_time and not self.sides.rewrite.unknown_extents:  # each type that it looks at is static
+                self.path.assume(all_of(extent >= 0 for extent in self.meaning(value).shape))
             return self.meaning(value)[field]
         assert value.type_of
         container, element, shape = value.type_of()
+        if isinstance(shape, Expr) and isinstance(shape.source, Computation) and shape.head.startswith("shape-"):
+            return self.meaning(value)[field]  # `term_of` asks the kind itself
         return self.compute((text(container), text(element), ints(shape))[field])
 
-    def _variable(self, name: str, rank: int) -> Tensor:
+    def _variable(self, name: str, rank: int, may_be_unranked: bool = False) -> Tensor:
         container, shape = z3.Int(f"{name}.container"), self._numbers(f"{name}.shape", rank)
+        element, hidden = z3.Int(f"{name}.element"), None
+        self.typing.elements[element.get_id()] = element
+        if self.at_run_time:
+            if may_be_unranked and self.path.pick((False, True)):
+                container, shape, hidden = "unranked", (), shape
+            self.path.assume(all_of(each >= 0 for each in hidden or map(at_run_time, shape)))
         is_tensor = all_of([same(container, "tensor"), *(extent >= 0 for extent in shape if self.is_static)])
         is_vector = all_of([same(container, "vector"), *(extent > 0 for extent in shape)])
-        self.path.assume(any_of([is_tensor, is_vector, not rank and same(container, "scalar")]))
-        return Tensor(container, z3.Int(f"{name}.element"), shape, lambda i: logic.unknown_function(f"%{name}", *i))
+        self.path.assume(any_of([is_tensor, is_vector, not rank and same(container, "scalar"), hidden is not None]))
+        return Tensor(container, element, shape, lambda i: logic.unknown_function(f"%{name}", *i), hidden)
 
     def meaning(self, term: Value) -> Any:
         if term.key not in self.meanings:
@@ -94,16 +111,30 @@ class _Case:
     def _meaning(self, term: Value) -> Any:
         if term.kind is None and isinstance(term, Values):
             count = self._length()
-            rank = self._length() if count else 0  # every kind's list is of one rank
+            rank = (
+                self.ranks[term.key] if term.key in self.ranks else self._length() if count else 0
+            )  # every kind's list is of one rank
             return [self._variable(f"{term.head}.{at}", rank) for at in range(count)]
         if term.kind is None:
-            return self._variable(term.head, self._length())
+            if term.key in self.ranks:
+                return self._variable(term.head, self.ranks[term.key])
+            return self._variable(term.head, self._length(), may_be_unranked=True)
         operands = list(map(self.meaning, operands_of(term)))
         columns = dict(zip(schema.attribute_sorts(term.kind), term.arguments[len(operands) :], strict=True))
+        values: dict[str, Term] = {}
         for name, column in columns.items():
             if column.role == "variable" and column.key not in self.attributes:
-                self._narrow(name, column, operands, term.kind is ops.InsertSlice)
-        return MEANINGS[term.kind](self.typing, *operands, *map(self.compute, columns.values()))
+                if term.kind not in HINTS:
+                    self._narrow(name, column, operands, term.kind is ops.InsertSlice)
+                elif hint := HINTS[term.kind].lists.get(name):
+                    lists = hint(operands, values)
+                    found = self._numbers(column.head, lists) if isinstance(lists, int) else self.path.pick(lists)
+                    self.attributes[column.key] = found
+            values[name] = self.compute(column)
+            if name == "element" and not logic.is_known(values[name]):
+                self.typing.elements[values[name].get_id()] = values[name]
+        self.demands[term.key] = self.typing.demands = []
+        return MEANINGS[term.kind](self.typing, *operands, *values.values())
 
     def _narrow(self, name: str, variable: Expr, operands: list[Any], is_second: bool) -> None:
         """Saves trying the values that cannot be well typed."""
@@ -144,32 +175,47 @@ class _Case:
                     self.compute(column)
             if term.type_of and (term.key != sides.rhs.key or sides.rewrite.one_way):
                 stated[term.key] = tuple(map(self.compute, (term.container, term.element, term.shape)))
-        try:
-            old, new = self.meaning(sides.lhs), self.meaning(sides.rhs)
-        except Mistyped:
-            return [True]
+        old, new = self.meaning(sides.lhs), self.meaning(sides.rhs)
         if not isinstance(old, Tensor) or not isinstance(new, Tensor):
             raise Unsupported("it replaces several results at once")
         needs, acceptances = self._taken()
         types = [(old[:3], new), *((type, self.meanings[key]) for key, type in stated.items())]
+        demands = [each for key in sides.run_after for each in self.demands.get(key, ())]
         for (container, element, shape), found in types:
-            if isinstance(found, Tensor):
+            if isinstance(found, Tensor) and self.at_run_time:  # two unknown extents need only be equal then
+                needs.append(same((container, _declared(shape)), (found.container, _declared(found.shape))))
+                demands.append(same(tuple(map(at_run_time, shape)), tuple(map(at_run_time, found.shape))))
+                acceptances.append(same(element, found.element))
+            elif isinstance(found, Tensor):
                 needs.append(same((container, shape), (found.container, found.shape)))
                 acceptances.append(same(element, found.element))
         mistyped = negated(all_of(needs + acceptances * with_lanes))
-        if mistyped is True or not with_lanes or not self.is_static:
+        if mistyped is True or not with_lanes or not (self.is_static or self.at_run_time):
             return [mistyped]
-        return [mistyped, self._differs(old, new), *self._new_traps()]
+        is_defined = all_of(each for key in sides.run_before for each in self.demands.get(key, ()))
+        agree = all_of([*demands, not self.at_run_time or same(old.extents, new.extents)])
+        faults = [negated(agree) is not False and self._defining(negated(agree), keeps=True)]
+        if len(old.extents) == len(new.extents):
+            faults += [self._differs(old, new), *self._new_traps()]
+        return [mistyped, *(all_of([is_defined, each]) for each in faults)]
 
-    def _defining(self, formula: Term) -> Term:
-        definitions, self.typing.definitions = self.typing.definitions, []
+    def _defining(self, formula: Term, keeps: bool = False) -> Term:
+        definitions = self.typing.definitions
+        self.typing.definitions = definitions if keeps else []
         return all_of([*definitions, formula])
 
     def _differs(self, old: Tensor, new: Tensor) -> Term:
-        index = self._numbers("index", old.rank)
+        index = self._numbers("index", len(old.extents))
         before, after = old.at(index), new.at(index)
         is_free = self.sides.rewrite.one_way and same(before, POISON)
-        return self._defining(all_of([inside(index, old.shape), negated(any_of([is_free, same(before, after)]))]))
+        return self._defining(
+            all_of(
+                [
+                    inside(index, old.extents if self.at_run_time else old.shape),
+                    negated(any_of([is_free, same(before, after)])),
+                ]
+            )
+        )
 
     def _traps(self, term: Value, index: Index) -> Term:
         operation, (x, y) = self.compute(term.arguments[-2]), map(self.meaning, operands_of(term))
@@ -187,7 +233,10 @@ class _Case:
                 index = tuple(z3.Int(f"any[{at}]") for at in range(self.meaning(old).rank))
                 likeliest = ((0,) * len(index) + place)[len(place) :]
                 parts.append(self._defining(negated(self._traps(old, likeliest))))
+                symbols = self.typing.symbols
                 is_safe = self._defining(negated(self._traps(old, index)))
+                if self.typing.symbols > symbols:  # a fresh symbol stands for one index, and not for all
+                    continue
                 parts.append(z3.ForAll(index, is_safe) if index and not logic.is_known(is_safe) else is_safe)
             found.append(all_of(parts))
         return found
@@ -219,14 +268,21 @@ class _Case:
         return Suspect({key: model[each] for key, each in self.attributes.items()}, types)
 
 
+def _declared(shape: Index) -> Index:
+    return tuple(either(extent < 0, ops.UNKNOWN, extent) for extent in shape)
+
+
 def prove_indexed(sides: Sides, refute: Callable[[Suspect], None], with_lanes: bool, is_static: bool) -> Reach | None:
     """None if nothing matches. Without lanes, or with unknown extents, it proves only the shapes."""
-    solver, rank, least_met, is_cut_short = Solver(), MAX_RANK, MAX_RANK + 1, False
+    most, limits = setting_of(sides).rank, set[str]()
+    solver, rank, least_met, is_cut_short = Solver(), most, most + 1, False
 
     def run(path: Path) -> tuple[_Case, list[Term] | None]:
         case = _Case(sides, path, rank, is_static)
         try:
             return case, case.match(with_lanes)
+        except Mistyped:  # the right side is
+            return case, [True]
         except Dropped:
             if case.compute.is_cut_short:
                 return case, None
@@ -239,6 +295,7 @@ def prove_indexed(sides: Sides, refute: Callable[[Suspect], None], with_lanes: b
             if faults is None:
                 is_cut_short = is_cut_short or bool(solver.model(*case.path.assumed))
                 continue
+            limits |= case.typing.limits
             for fault in faults:
                 if suspect := case.suspect(solver, fault):
                     refute(suspect)
@@ -248,6 +305,6 @@ def prove_indexed(sides: Sides, refute: Callable[[Suspect], None], with_lanes: b
             rank = case.longest - 1
             if rank < _LEAST_RANK:
                 raise Unsupported("the solver ran out of steps") from None
-    if least_met > rank and rank < MAX_RANK:
+    if least_met > rank and rank < most:
         raise Unsupported("the solver ran out of steps")
-    return Reach(rank, is_cut_short) if least_met <= rank else None
+    return Reach(rank, is_cut_short, frozenset(limits)) if least_met <= rank else None

@@ -16,6 +16,7 @@ from eqsat.egraph.primitives import Computation, Definition, Table
 from eqsat.ir.operations import OPERATIONS, POISON_FLAGS
 from eqsat.proving import logic
 from eqsat.proving.logic import Term, Unsupported, all_of, any_of, either, is_known, negated, same
+from eqsat.proving.meanings import TWINS
 from eqsat.proving.paths import Dropped, Path
 
 MAX_COUNT = 4  # of a range whose length is a symbol
@@ -62,6 +63,7 @@ class Arithmetic:
     def __init__(self, path: Path, leaf: Callable[[Expr], Term], constant: Callable[[int], Term]) -> None:
         self.path, self._leaf, self._constant = path, leaf, constant
         self.is_cut_short = False  # whether the path is one on which a range is longer than MAX_COUNT
+        self.named: Callable[[Term], Term] = lambda term: term  # may make a case of each element type
         self._values: dict[int, Term] = {}
         self._needs: list[list[Term]] = []  # for each element being mapped: when its arithmetic is defined
 
@@ -91,9 +93,14 @@ class Arithmetic:
         return self._call(expr.head, *arguments)
 
     def _looked_up(self, source: Table | Computation, arguments: list[Term]) -> Term:
+        arguments = [self.named(each) if z3.is_int(each) else each for each in arguments]
         if all(map(_is_concrete, arguments)):
             found = (source.lookup if isinstance(source, Table) else source.function)(*arguments)
             self._need(found is not None)
+            return found
+        if twin := TWINS.get(source.lookup if isinstance(source, Table) else source.function):
+            is_defined, found = twin(*arguments)
+            self._need(is_defined)
             return found
         if isinstance(source, Computation):
             raise Unsupported("it calls Python, which the solver cannot see into")

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from eqsat.checking.cases import CounterExample
-from eqsat.egraph.expressions import subexpressions
-from eqsat.egraph.primitives import Computation
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.ir import ops
 from eqsat.proving import examples, indexed, lanewise
-from eqsat.proving.layout import MEANINGS
 from eqsat.proving.logic import Unsupported
+from eqsat.proving.meanings import MEANINGS
 from eqsat.proving.numbers import MAX_COUNT
+from eqsat.proving.settings import setting_of
 from eqsat.proving.sides import Sides, is_elementwise
+from eqsat.proving.tensors import MAX_RANK
 
 _SUSPECTS = 6
 
@@ -30,7 +30,7 @@ class Unconfirmed(Unsupported):
 class Scope(NamedTuple):
     """What a proof covers."""
 
-    rank: int = indexed.MAX_RANK
+    rank: int = 2 * MAX_RANK  # above any that is tried
     elements: tuple[str, ...] | None = None  # or any
     limits: frozenset[str] = frozenset()
     undecided: frozenset[str] = frozenset()  # the element types at which the solver gave up
@@ -53,12 +53,13 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         raise Unsupported("it folds in the interpreter, so it has no right side")
     sides = Sides(rewrite)
     _require_support(sides)
+    setting = setting_of(sides)
 
     def by_indices(with_lanes: bool, is_static: bool = True) -> Scope | None:
         with _refuting(rule, sides, examples.of_indices) as refute:
             reach = indexed.prove_indexed(sides, refute, with_lanes, is_static)
         counts = [f"only where it counts no further than {MAX_COUNT}"] if reach and reach.is_cut_short else []
-        return reach and Scope(reach.rank, limits=frozenset(counts))
+        return reach and Scope(reach.rank, setting.elements or None, frozenset(counts) | reach.limits)
 
     def by_lanes() -> Scope | None:
         limits = []
@@ -70,6 +71,8 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         shapes = by_indices(with_lanes=False) if elements else None
         return shapes and shapes & Scope(elements=elements, limits=frozenset(limits), undecided=undecided)
 
+    if setting.at_run_time:
+        return by_indices(with_lanes=True, is_static=False)
     dynamic = by_indices(with_lanes=False, is_static=False) if rewrite.unknown_extents else None
     if not lanewise.is_lanewise(sides):
         scope = by_indices(with_lanes=True)
@@ -124,7 +127,3 @@ def _require_support(sides: Sides) -> None:
         raise Unsupported("its index maps are computed in Python")
     if missing := sorted(kind.name for kind in kinds if kind not in MEANINGS):
         raise Unsupported(f"the prover has no meaning for {', '.join(missing)}")
-    if not lanewise.is_lanewise(sides) and any(
-        isinstance(each.source, Computation) for each in subexpressions([*sides.guards, sides.rhs])
-    ):
-        raise Unsupported("it calls Python, which the solver cannot see into")

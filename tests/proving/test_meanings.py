@@ -19,8 +19,9 @@ from eqsat.ir.kind import Form, Rearrangement
 from eqsat.ir.lanes import Lanes
 from eqsat.ir.operations import name_of
 from eqsat.ir.signatures import signatures
-from eqsat.proving import layout, logic
+from eqsat.proving import logic, meanings
 from eqsat.proving import scalars as symbolic
+from eqsat.proving import tensors as layout
 from eqsat.proving.lanewise import ELEMENTS
 from eqsat.proving.paths import Path
 from eqsat.proving.sides import spellings
@@ -57,7 +58,7 @@ def test_scalar_operations_agree_with_the_interpreter(arity):
 
 MOVING = [
     kind
-    for kind in layout.MEANINGS
+    for kind in meanings.MEANINGS
     if issubclass(kind, Rearrangement | ops.Shuffle | ops.Insert | ops.Deinterleave | ops.ToElements)
     and kind is not ops.Identity
 ]
@@ -90,7 +91,7 @@ def meaning(kind, types, arrays):
     typing = layout.Typing(Path(), is_static=True)
     columns = [*operands[: kind.arity], *[operands[kind.arity :]] * kind.variadic, *kind.attributes.values()]
     try:
-        return layout.MEANINGS[kind.__class__](typing, *columns), typing
+        return meanings.MEANINGS[kind.__class__](typing, *columns), typing
     except layout.Mistyped:
         return None, typing
 

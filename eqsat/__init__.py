@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from eqsat.showing import Showable, Shown
 
 if TYPE_CHECKING:
-    from eqsat import dsl, explore, jax, pallas
+    from eqsat import dsl, explore, jax, pallas, tracing
     from eqsat.api.batch import optimize_many
     from eqsat.api.blockifying import blockify
     from eqsat.api.evaluation import evaluate
@@ -56,6 +56,7 @@ __all__ = [
     "prove_rule",
     "saturate",
     "trace",
+    "tracing",
 ]
 
 # Imported on first use, so that the command starts quickly, and is ready for Ctrl-C before anything slow.

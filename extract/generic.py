@@ -16,7 +16,7 @@ PRICED = (
     *(Rearrangement, ops.Source, ops.Structure, ops.AssumeMultiple),
     *(ops.Shuffle, ops.Positioned, ops.ToElements, ops.Deinterleave),
     *(ops.Elementwise, ops.ShiftedProduct, ops.Choose, ops.Extended, ops.Reduction, ops.Product),
-    *(ops.Lanewise, ops.Sliding),
+    *(ops.Lanewise, ops.Sliding, ops.Declared),
     *(ops.ToBlockScaled, ops.FromBlockScaled, ops.Bitcast, ops.Pack, ops.Unpack, ops.SplitHalves),
     *(ops.Tensorial, ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
     *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.SplitPair, ops.TakeAlong),

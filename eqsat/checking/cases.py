@@ -17,6 +17,7 @@ from eqsat.interpret import Lanes, Undefined
 from eqsat.ir import IllTyped, Op, ops
 from eqsat.ir.addresses import row_major
 from eqsat.ir.elements import Array, family, numbers_of
+from eqsat.ir.errors import Unspecified
 from eqsat.ir.lanes import moved
 
 
@@ -144,6 +145,9 @@ class Trial:
         self.runs += 1
         try:
             after = Runner(self.setting).outputs(self.functions[1], drawn, with_memory)
+        except Unspecified:
+            self.runs -= 1
+            return None
         except Undefined as error:
             return CounterExample(
                 f"only the right side is undefined: {error}", self.case, self.functions, drawn, [before]

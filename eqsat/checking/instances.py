@@ -12,7 +12,7 @@ from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
 from eqsat.egraph.terms import Value
-from eqsat.ir import IllTyped, Op
+from eqsat.ir import IllTyped, Op, ops
 from eqsat.ir.choices import Tape
 from eqsat.ir.sites import Want
 
@@ -41,6 +41,7 @@ class Search:
         made = subexpressions([] if rewrite.rhs is None else [rewrite.rhs])
         terms = [each for each in made if isinstance(each, Value) and each.key not in self.pattern.owners]
         self._columns = [column for term in terms for column in term.arguments if not isinstance(column, Value)]
+        self._columns += [term.element for term in terms if term.kind and issubclass(term.kind, ops.Declared)]
         self._closest: list[Instance] = []
         self._seen: set[tuple[object, ...]] = set()
         self._met: set[int] = set()  # the guards' conjuncts that some instance has met

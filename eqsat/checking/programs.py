@@ -49,6 +49,7 @@ class Generator:
         self.counter = Type("scalar", "i32") if flavour == "triton" else INDEX
         self.spells = functools.lru_cache(maxsize=2**16)(self._spells)
         kinds = [kind for kind in KINDS.values() if any("propose" in vars(each) for each in kind.__mro__[:-2])]
+        kinds = [kind for kind in kinds if not issubclass(kind, ops.Declared)]
         # One entry for each rule, so that a rule with many rewrites does not crowd out the others.
         groups = [rule.rewrites for rule in rules if not rule.dialects or rule.dialects & self.dialects]
         groups += [(lone_op(kind),) for kind in kinds if kind not in (ops.Dense, ops.VolatileLoad, schema.Result)]

@@ -14,6 +14,7 @@ from eqsat.checking.running import SILENT, NanBlindRunner, Runner, Setting, cont
 from eqsat.egraph.premises import Premise
 from eqsat.interpret import CannotRun, Lanes, Undefined
 from eqsat.ir import Block, Op, Program, Value, ops
+from eqsat.ir.errors import Unspecified
 from eqsat.ir.grids import program_ids
 from eqsat.lifting.launch import Launch
 from eqsat.pipeline import deadlines
@@ -200,6 +201,8 @@ class _FunctionCheck:
             if reason:
                 promised = NanBlindRunner(setting).outputs(self.old, drawn)
                 reason = comparison.first_difference(promised, found, self.standard)
+        except Unspecified:
+            raise
         except Undefined as error:
             reason = f"only the output is undefined: {error}"
         try:

@@ -12,11 +12,11 @@ from eqsat.checking import exhaustion, printing
 from eqsat.checking.cases import CounterExample, Trial
 from eqsat.checking.firing import Case, fire
 from eqsat.checking.instances import Instance, Search
-from eqsat.checking.slips import slip_in
 from eqsat.egraph.compiler import compile_rewrite
 from eqsat.egraph.expressions import subexpressions
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, Rule
+from eqsat.egraph.slips import slip_in
 from eqsat.egraph.terms import Value
 from eqsat.interpret import CannotRun
 from eqsat.ir import EqsatError, ops

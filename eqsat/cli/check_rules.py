@@ -2,12 +2,10 @@
 
 import argparse
 import functools
-import runpy
-import traceback
 from contextlib import closing
 
-from eqsat.cli import streams, workers
-from eqsat.egraph.rules import Rule, RuleSet
+from eqsat.cli import streams, user_files, workers
+from eqsat.egraph.rules import Rule
 from eqsat.ir import EqsatError
 from eqsat.rulesets import default_rules
 
@@ -24,53 +22,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _rules_in(path: str) -> list[Rule]:
-    try:
-        defined = runpy.run_path(path).values()
-    except OSError as error:
-        raise EqsatError(f"{error.filename or path}: {error.strerror}") from None
-    except SyntaxError as error:
-        raise EqsatError(f"{error.filename}:{error.lineno}:{error.offset}: {error.msg}") from None
-    except Exception as error:
-        raise _in_users_file(error, path) from None
-    found = [rule for each in defined if isinstance(each, RuleSet) for rule in each]
-    found += [each for each in defined if isinstance(each, Rule)]
-    rules = [rule for rule in dict.fromkeys(found) if rule.function.__module__.split(".")[0] != "eqsat"]
-    for rule in rules:
-        try:
-            rule.rewrites  # noqa: B018 (runs the rule's function)
-        except Exception as error:
-            raise _in_users_file(error, path) from None
-    if not rules:
-        raise EqsatError(f"{path}: defines no rule; make a RuleSet, and decorate a function with its `rule`")
-    return rules
-
-
-def _lines_in(error: Exception, path: str) -> list[str]:
-    return [f":{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
-
-
-def _in_users_file(error: Exception, path: str) -> EqsatError:
-    lines = _lines_in(error, path)
-    cause = error if isinstance(error, EqsatError) else f"{type(error).__name__}: {error}"
-    return EqsatError(f"{path}{''.join(lines[-1:])}: {cause}")
-
-
-@functools.cache
 def _rules(file: str | None) -> list[Rule]:
-    return list(default_rules()) if file is None else _rules_in(file)
+    rules = list(default_rules()) if file is None else user_files.load(file).rules
+    if not rules:
+        raise EqsatError(f"{file}: defines no rule; make a RuleSet, and decorate a function with its `rule`")
+    return rules
 
 
 def _checked(options: argparse.Namespace, place: int) -> tuple[int, str, str]:
     """The instances, the verdict and the report. A rule does not cross between processes, so it goes by its place."""
     from eqsat.checking.rules import check_rule
 
-    try:
+    with user_files.blamed([options.file] if options.file else []):
         report = check_rule(_rules(options.file)[place], instances=options.instances, seed=options.seed)
-    except Exception as error:  # a fact or a premise is the user's code too
-        if options.file is None or not _lines_in(error, options.file):
-            raise
-        raise _in_users_file(error, options.file) from None
     return report.instances, "holds" if report else "FALSE" if report.counter_example else "NOT SHOWN", str(report)
 
 
@@ -78,12 +42,8 @@ def _proved(options: argparse.Namespace, place: int) -> tuple[str, str, str]:
     """The verdict, its detail and the report."""
     from eqsat.proving.rules import prove_rule
 
-    try:
+    with user_files.blamed([options.file] if options.file else []):
         proof = prove_rule(_rules(options.file)[place])
-    except Exception as error:
-        if options.file is None or not _lines_in(error, options.file):
-            raise
-        raise _in_users_file(error, options.file) from None
     return proof.verdict, proof.detail, str(proof)
 
 
@@ -115,7 +75,6 @@ def _prove(options: argparse.Namespace, rules: dict[int, Rule], column: int) -> 
 
 
 def run(options: argparse.Namespace) -> int:
-    _rules.cache_clear()
     rules = dict(enumerate(_rules(options.file)))
     for name in options.only:
         if not any(rule.answers_to(name) for rule in rules.values()):

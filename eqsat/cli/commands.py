@@ -5,7 +5,7 @@ import atexit
 import gc
 from collections.abc import Sequence
 
-from eqsat.cli import check_rules, cost, opt, report, rules, streams
+from eqsat.cli import check_rules, cost, opt, report, rules, streams, user_files
 from eqsat.ir import EqsatError
 
 
@@ -24,6 +24,7 @@ def run(argv: Sequence[str] | None) -> int:
     gc.set_threshold(100_000)  # e-graphs are millions of small objects that live until the end
     atexit.register(gc.freeze)  # and need not be searched for cycles then
     streams.replace_closed()
+    user_files.load.cache_clear()
     try:
         try:
             options = _parser().parse_args(argv)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import eqsat
 from eqsat.api.batch import attempt
-from eqsat.cli import files, streams, workers
+from eqsat.cli import files, streams, user_files, workers
 from eqsat.cli.aliases import add_may_alias
 from eqsat.cli.notes import unmodelled
 from eqsat.egraph.rules import NUMERICS
-from eqsat.extract.targets import TARGETS, target_named
+from eqsat.extract.targets import TARGETS
 from eqsat.ir import EqsatError
 
 
@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", dest="output", default="-", metavar="OUT", help="the output file, or for several inputs a folder")
     add("--target", default="generic", metavar="NAME", help=", ".join(TARGETS))
     add("--numerics", default="standard", choices=NUMERICS)
+    user_files.add_rules(parser)
     add_may_alias(parser)
     add("--split-input-file", action="store_true", help="treat the pieces between `// -----` lines apart")
     add("--blockify", type=_lanes, metavar="N", help="run N programs of a Triton launch as one, or `auto`")
@@ -55,7 +56,7 @@ def _lanes(text: str) -> int | str:
 
 
 def run(options: argparse.Namespace) -> int:
-    target_named(options.target)
+    user_files.check(options)
     limits = eqsat.Limits(nodes=options.node_limit, seconds=options.time_limit)
     destinations = _destinations(options.files, options.output)
     jobs = [_jobs(name, options.split_input_file) for name in options.files]
@@ -98,6 +99,12 @@ def _jobs(name: str, split: bool) -> list[Job | EqsatError]:
 
 
 def _optimize(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Outcome:
+    with user_files.blamed(options.rules):
+        return _outcome(options, limits, job)
+
+
+def _outcome(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Outcome:
+    target, rules = user_files.chosen(options)
     started = time.monotonic()
 
     def time_left() -> float | None:
@@ -105,9 +112,9 @@ def _optimize(options: argparse.Namespace, limits: eqsat.Limits, job: Job) -> Ou
 
     program = eqsat.parse("\n" * job.lines_before + job.text, filename=job.filename, may_alias=options.may_alias)
     if options.blockify is None:
-        result = eqsat.optimize(program, options.target, options.numerics, limits=limits)
+        result = eqsat.optimize(program, target, options.numerics, rules=rules, limits=limits)
     else:
-        result = eqsat.blockify(program, options.blockify, options.target, options.numerics, limits=limits)
+        result = eqsat.blockify(program, options.blockify, target, options.numerics, rules=rules, limits=limits)
     notes = unmodelled(program) + [str(each) for each in (result.launch, *result.assumptions) if each]
     if result.launch and result.launch.lanes > 1:
         notes.append("compile it with the original's num_warps and num_stages, which Triton IR does not hold")

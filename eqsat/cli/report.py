@@ -3,10 +3,10 @@
 import argparse
 
 import eqsat
-from eqsat.cli import files, streams
+from eqsat.cli import files, streams, user_files
 from eqsat.cli.aliases import add_may_alias
 from eqsat.egraph.rules import NUMERICS
-from eqsat.extract.targets import TARGETS, target_named
+from eqsat.extract.targets import TARGETS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,14 +14,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="Mosaic; - for standard input")
     parser.add_argument("--target", required=True, metavar="NAME", help=", ".join(chips))
     parser.add_argument("--numerics", default="standard", choices=NUMERICS)
+    user_files.add_rules(parser)
     add_may_alias(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     from eqsat.explore.advice import advice
 
-    target = target_named(options.target)
+    target, rules = user_files.chosen(options)
     text, filename = files.read_input(options.file)
     program = eqsat.parse(text, filename=filename, may_alias=options.may_alias)
-    streams.write(f"{advice(eqsat.optimize(program, target, options.numerics), filename, filename).text()}\n")
+    with user_files.blamed(options.rules):
+        report = advice(eqsat.optimize(program, target, options.numerics, rules=rules), filename, filename).text()
+    streams.write(f"{report}\n")
     return 0

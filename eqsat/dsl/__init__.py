@@ -1,5 +1,6 @@
 """Everything that a rule is written with. See docs/writing-rules.md."""
 
+from eqsat.dsl.declaring import declare
 from eqsat.egraph import terms
 from eqsat.egraph.expressions import (
     Condition,
@@ -122,6 +123,7 @@ __all__ = [
     "constant_like",
     "count_up",
     "data_of",
+    "declare",
     "dot",
     "elementwise",
     "extract",

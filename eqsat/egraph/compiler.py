@@ -259,7 +259,8 @@ class _Compiler:
         variable = self.fresh(term)
         self.actions.append(f"(let {variable} ({' '.join([schema.table(term.kind), *columns])}))")
         self.made.append((term.kind, (*columns, variable)))
-        if term.type_of and not is_typed:
+        # To ask for a declared op's type drops the match where it does not take these operands.
+        if term.type_of and (not is_typed or issubclass(term.kind, ops.Declared)):
             type = " ".join([self.compute(each) for each in (term.container, term.element, term.shape)])
             static = "1" if self.is_static else self.compute(_is_static(term.shape))
             self.actions.append(f"(typed {variable} {type} {static})")
@@ -289,7 +290,9 @@ def _callee(call: Expr, is_static: bool) -> tuple[Definition | Table | None, tup
         if index.head == "+" and isinstance(source, Ints) and index.arguments[0].key == source.length.key:
             return _FROM_END, (source, index.arguments[1])
     if is_static and call.source and call.source is stretched(_ANY, _ANY).source:
-        return _stretched_static(_ANY, _ANY).source, call.arguments
+        source_of_static = _stretched_static(_ANY, _ANY).source
+        assert not isinstance(source_of_static, Computation)
+        return source_of_static, call.arguments
     if call.source is None:
         return _PLAIN.get(call.head), call.arguments
     assert not isinstance(call.source, Computation)

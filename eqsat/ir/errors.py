@@ -19,6 +19,10 @@ class Undefined(EqsatError):
     """The program's behaviour on these inputs is undefined, as for a division by zero."""
 
 
+class Unspecified(Undefined):
+    """Nothing is known of the behaviour on these inputs, so they show nothing about either side of a comparison."""
+
+
 def require(condition: bool, complaint: str) -> None:
     if not condition:
         raise IllTyped(complaint)

@@ -90,15 +90,24 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False, for_hlo
         fault = error.error_diagnostics[0]
     if style.has_locations:  # they would place the fault in some other tool's source, and not in this text
         try:
-            ir.Module.parse(without_locations(quotable), context)
+            ir.Module.parse(_TRAILING_LOCATION.sub(r"\1", quotable), context)
         except ir.MLIRError as error:
             fault = next((each for each in error.error_diagnostics if each.message == fault.message), fault)
     raise EqsatError(_complaint(fault, text, filename, style))
 
 
-def without_locations(text: str) -> str:
-    """Each op then has its place in this text as its location."""
-    return _TRAILING_LOCATION.sub(r"\1", text)
+def with_own_locations(text: str, dialects: frozenset[str]) -> Parsed:
+    """Each op has its place in this text as its location, and not the one that the text gives it."""
+    try:
+        return reparse(_TRAILING_LOCATION.sub(r"\1", text), dialects)
+    except EqsatError:  # a line ended in the location of something other than an op
+        return reparse(text, dialects)
+
+
+def places(parsed: Parsed, filename: str) -> list[str]:
+    """Each op's `file:line:column`, in pre-order."""
+    found = (re.search(r'"-"(:\d+:\d+)', str(op.location)) for op in parsed.operations())
+    return [filename + (each[1] if each else "") for each in found]
 
 
 def _veiled(ir: Any, context: Any, properties: dict[tuple[str, str], int], text: str, filename: str) -> frozenset[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from eqsat.ir import Form, Program, ops
 from eqsat.mlir import conformance
 from eqsat.mlir.arith import ARITH, MATH, UB
+from eqsat.mlir.declared import spell_declared
 from eqsat.mlir.dialect import Reader, Recipe
 from eqsat.mlir.lanewise import spell_lanewise
 from eqsat.mlir.linalg import LINALG
@@ -62,6 +63,8 @@ def _spelled_by(dialect: str, form: Form) -> Recipe | None:
 
 def spelling(form: Form, dialects: frozenset[str], features: frozenset[str] | None = None) -> Recipe | None:
     """How `dialects` write an op, if they can. With `features`, TOSA may need no others."""
+    if isinstance(form.kind, ops.Declared):
+        return spell_declared(form, form.kind)
     if ("tt" in dialects and not triton_takes(form)) or not keeps_scales(form):
         return None
     for name in DIALECTS:

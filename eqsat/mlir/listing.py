@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
-from eqsat.ir import EqsatError, Form, Op, Program, Type, ops, public
+from eqsat.ir import Form, Op, Program, Type, ops, public
 from eqsat.mlir import builds, inlining, purity
 from eqsat.mlir.attributes import value_of, with_properties
 from eqsat.mlir.dialect import Body, Handle
@@ -17,7 +17,6 @@ type Listed = tuple[public.Op, ...]
 
 # These compute nothing, so no target is asked about them.
 _UNLISTED = re.compile(r"\w+\.(const|const_shape|constant|poison|func|module|condition)|tensor\.empty")
-_TEXT_LOCATION = re.compile(r'"-":(\d+:\d+)')
 
 
 def _is_listed(name: str) -> bool:
@@ -101,12 +100,7 @@ class _Rehearsal:
 
 def places_in_text(given: Program, is_inlined: bool) -> list[str]:
     """Each op's `file:line:column`, by its number. Where calls were inlined, the numbers are those of the result."""
-    text = given.source or ""
-    try:
-        parsed = builds.reparse(builds.without_locations(text), given.dialects)
-    except EqsatError:  # a line ended in the location of something other than an op
-        parsed = builds.reparse(text, given.dialects)
+    parsed = builds.with_own_locations(given.source or "", given.dialects)
     if is_inlined:
         inlining.inline_calls(parsed)
-    found = (_TEXT_LOCATION.search(str(op.location)) for op in parsed.operations())
-    return [f"{given.filename}:{each[1]}" if each else given.filename for each in found]
+    return builds.places(parsed, given.filename)

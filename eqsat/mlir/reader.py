@@ -4,11 +4,14 @@ import itertools
 import math
 import re
 from dataclasses import replace
+from typing import Any
 
-from eqsat.ir import Block, Form, IllTyped, Kind, Op, Origin, Program, Type, Value, ops
+from eqsat.ir import Block, EqsatError, Form, IllTyped, Kind, Op, Origin, Program, Type, Value, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.types import MAX_ELEMENTS, MAX_RANK
 from eqsat.mlir import builds, conformance, purity, triton_hints
+from eqsat.mlir.attributes import with_properties
+from eqsat.mlir.declared import Contradiction, read_declared
 from eqsat.mlir.dialect import Handle, Reader, Reading, SourceOp, Unmodelled, filler_of
 from eqsat.mlir.dialects import READERS, usable_dialects
 from eqsat.mlir.lanewise import LANEWISE, read_lanewise
@@ -27,8 +30,14 @@ _SCALAR = re.compile(r"\w+|!tt\.ptr<\w+(, \d+)?>")
 def read(text: str, filename: str = "<input>", max_constant: float = MAX_CONSTANT) -> Program:
     text = text.removeprefix("\ufeff")
     parsed = builds.parse(text, filename)
-    reader = _Reader(builds.by_block(parsed.operations()), max_constant, parsed.veiled, parsed.style.has_hlo)
-    body = reader.block(parsed.module.body, frozen=False)
+    reader = _Reader(builds.by_block(parsed.operations()), max_constant, parsed.veiled, parsed.style.has_hlo, parsed.ir)
+    try:
+        body = reader.block(parsed.module.body, frozen=False)
+    except Contradiction as error:
+        place = builds.places(builds.with_own_locations(text, frozenset()), filename)[
+            parsed.operations().index(error.op)
+        ]
+        raise EqsatError(f"{place}: {error}") from None
     dialects, features = usable_dialects(reader.dialects), frozenset(reader.features)
     del reader  # its handles must be gone before a writer in another thread can have the module
     builds.keep(text, parsed)
@@ -51,10 +60,11 @@ def read_type(text: str) -> Type:
 
 class _Reader:
     def __init__(
-        self, blocks: dict[Handle, list[Handle]], max_constant: float, veiled: frozenset[str], has_hlo: bool
+        self, blocks: dict[Handle, list[Handle]], max_constant: float, veiled: frozenset[str], has_hlo: bool, ir: Any
     ) -> None:
         self.blocks, self.max_constant, self.has_hlo = blocks, max_constant, has_hlo
         self.veiled = {name for name in veiled if name in READERS or purity.is_pure(name, ())}
+        self.ir, self.unveiled = ir, veiled & ops.DECLARED.keys()
         self.dialects: set[str] = set()
         self.features: set[str] = set()
         self.order = Order(blocks)
@@ -152,6 +162,8 @@ class _Reader:
     def attributes(self, handle: Handle) -> dict[str, Handle] | None:
         """None if the bindings cannot show one of them, as for a constant of complex numbers."""
         try:
+            if self.unveiled and handle.name in self.unveiled and not handle.regions:
+                return with_properties(self.ir, handle)
             return None if self.veiled and handle.name in self.veiled else dict(handle.attributes.items())
         except TypeError:
             return None
@@ -206,7 +218,8 @@ def _is_harmless(kind: Kind) -> bool:
 
 def _modelled(source: SourceOp) -> _Modelled | None:
     """The op's kind, operand slots and inferred types, if our kind says exactly what the op does."""
-    found = _read_by(READERS[source.name], source) if source.name in READERS else None
+    reader = read_declared if source.name in ops.DECLARED else READERS.get(source.name)
+    found = _read_by(reader, source) if reader else None
     if found is None and source.name in LANEWISE:
         return _read_by(read_lanewise, replace(source, asked=set()))
     return found

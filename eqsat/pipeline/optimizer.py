@@ -12,6 +12,7 @@ from eqsat.egraph.graph import Graph
 from eqsat.egraph.numbering import Numbering
 from eqsat.egraph.rules import NUMERICS, Rewrite, Rule, RuleSet, check_numerics
 from eqsat.egraph.saturation import STOP_REASONS, Limits, Saturated, saturate_unit, untouched
+from eqsat.egraph.slips import check_names
 from eqsat.egraph.twins import Twins
 from eqsat.extract.extraction import Extracted, as_compiled, extract
 from eqsat.extract.legality import Legality
@@ -75,6 +76,7 @@ class EGraphs:
         self, program: Program, rules: RuleSet, numerics: str, limits: Limits, target: Target | None = None
     ) -> None:
         check_numerics(numerics)
+        check_names(rules)
         self.given, program = program, mlir.with_calls_inlined(program)
         self.program, self.rules, self.numerics, self.limits = program, rules, numerics, limits
         self.rewrites: list[tuple[Rule, Rewrite]] = [

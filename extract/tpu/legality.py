@@ -42,8 +42,8 @@ def is_legal(form: Form, chip: Chip) -> bool:
     types = form.operands + form.results
     if any(type.container == "tensor" for type in types):
         return True  # not Mosaic: some other compiler will lower it first
-    if isinstance(form.kind, ops.Structure):
-        return False
+    if isinstance(form.kind, ops.Structure | ops.Declared):
+        return isinstance(form.kind, ops.Declared)  # on its author's word
     if isinstance(form.kind, ops.Constant) and not form.result.is_shaped:
         return True
     vectors = [type for type in types if type.container == "vector"]

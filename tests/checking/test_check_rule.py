@@ -210,7 +210,7 @@ def test_saturating_with_an_unknown_operation_is_an_error():
     def misspelled(x: Value):
         return rewrite(apply("addf", x, x), to=apply("mul", x, dsl.number_like(x, 2)))
 
-    with pytest.raises(eqsat.EqsatError, match='rule misspelled: there is no operation "mul"'):
+    with pytest.raises(eqsat.EqsatError, match="rule misspelled: there is no operation 'mul'"):
         eqsat.optimize(eqsat.trace(lambda x: x + x, "vector<4xf32>"), rules=[misspelled])
 
 

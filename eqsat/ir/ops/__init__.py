@@ -4,6 +4,7 @@ from eqsat.ir.ops import lifting as lifting
 from eqsat.ir.ops.boxes import *  # noqa: F403
 from eqsat.ir.ops.compute import *  # noqa: F403
 from eqsat.ir.ops.convolution import *  # noqa: F403
+from eqsat.ir.ops.declared import *  # noqa: F403
 from eqsat.ir.ops.dynamic import *  # noqa: F403
 from eqsat.ir.ops.extended import *  # noqa: F403
 from eqsat.ir.ops.hlo import *  # noqa: F403

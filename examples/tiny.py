@@ -12,10 +12,11 @@ from eqsat.dsl import Ints, RuleSet, Value, cast, rewrite, transpose
 def cycles(op):
     if op.name == "tosa.reshape" or not op.results:
         return 0
-    *rows, lanes = op.results[0].shape or (1,)
-    vectors = math.prod(rows) * math.ceil(lanes / 16)
+    result = op.results[0]
+    row = (result.shape or (1,))[-1] or 16  # an unknown extent is None
+    vectors = result.size / row * math.ceil(row / 16)
     if op.name == "tosa.matmul":
-        return vectors * op.operands[0].shape[-1]
+        return vectors * op.operands[0].size / result.size * row
     return vectors * (8 if op.name == "tosa.transpose" else 1)
 
 
@@ -31,4 +32,4 @@ rules = RuleSet("tiny")
 def transpose_bytes_widened(x: Value, p: Ints):
     """The last resort, for a transpose that neither cancels nor moves to a wider type."""
     widened = cast("trunci", transpose(cast("extsi", x, "i16"), p), "i8")
-    return rewrite(transpose(x, p), to=widened).when(bytes=x.element == "i8")
+    return rewrite(transpose(x, p), to=widened).when(bytes=x.element == "i8").even_if_dynamic()

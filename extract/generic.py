@@ -18,6 +18,7 @@ PRICED = (
     *(ops.Elementwise, ops.ShiftedProduct, ops.Choose, ops.Extended, ops.Reduction, ops.Product),
     *(ops.Lanewise, ops.Sliding, ops.Declared),
     *(ops.ToBlockScaled, ops.FromBlockScaled, ops.Bitcast, ops.Pack, ops.Unpack, ops.SplitHalves),
+    *(ops.Quantize, ops.Dequantize),
     *(ops.Tensorial, ops.Access, ops.ViewReshape, ops.ViewBitcast, ops.ViewSlice),
     *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.SplitPair, ops.TakeAlong),
     *(ops.AddPointer, ops.PointerLoad, ops.PointerWrite, ops.CompareAndSwap),

@@ -16,11 +16,12 @@ from eqsat.egraph.terms import (
     pair,
     scales_of,
     slice_,
+    term,
     to_block_scaled,
 )
 from eqsat.egraph.view_terms import View, exists, view
 from eqsat.ir import ops
-from eqsat.ir.elements import MXINT8, Array, family
+from eqsat.ir.elements import BLOCK_SCALED, MXINT8, Array, family, from_bits, numbers_of, width
 from eqsat.ir.views import IndexMap, crossings
 from eqsat.rulesets.shapes import repeated
 
@@ -32,6 +33,9 @@ _NORMAL = {"f4E2M1FN": 4, "f6E2M3FN": 4, "f6E3M2FN": 16, "f8E4M3FN": 240, "f8E5M
 
 def _keeps_blocks_normalized(numbers: Array, element: str) -> Array:
     """With every element large, each block is normalized however the data is rearranged."""
+    if narrow := BLOCK_SCALED.get(element):  # all lanes of a block must hold one scale, so all hold the least
+        is_large = _keeps_blocks_normalized(numbers_of(from_bits(numbers, narrow)), narrow)
+        return np.asarray(is_large & (numbers < 2 ** width(narrow)))
     sizes = np.abs(numbers)
     if element in _NORMAL:
         return np.asarray((sizes >= _NORMAL[element]) & (sizes < 2**16) & ((numbers != -128) | (element != MXINT8)))
@@ -51,6 +55,18 @@ def block_scaled_round_trip(data: Value, scales: Value, wide: Text, narrow: Text
     return (
         refine(lhs, to=pair(data, scales), numerics="standard", assuming=NORMALIZED)
         .when(same_format=data.element == narrow)
+        .even_if_dynamic()
+    )
+
+
+@block_scaled.rule
+def block_scaled_type_round_trip(x: Value, wide: Text, scaled: Text) -> Rewrite:
+    """A cast from a block-scaled type and back gives the same value, unless it renormalizes a block."""
+    floats = term(Value, ops.Dequantize, x, wide, type_of=lambda: ("tensor", wide, x.shape))
+    lhs = term(Value, ops.Quantize, floats, scaled, type_of=lambda: ("tensor", scaled, x.shape))
+    return (
+        refine(lhs, to=x, numerics="standard", assuming=NORMALIZED)
+        .when(same_format=x.element == scaled)
         .even_if_dynamic()
     )
 

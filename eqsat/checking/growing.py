@@ -23,12 +23,12 @@ from eqsat.egraph.screening import conjuncts
 from eqsat.egraph.terms import State, Value
 from eqsat.ir import IllTyped, Kind, Shape, Type, ops
 from eqsat.ir.choices import Choices, Tape
-from eqsat.ir.elements import ELEMENTS, MXINT8, from_bits
+from eqsat.ir.elements import BLOCK_SCALED, ELEMENTS, MXINT8, from_bits
 from eqsat.ir.signatures import COMMON_ELEMENTS, favoured
 from eqsat.ir.sites import Want
 
 MAX_SIZE = 1024  # elements of any one value
-_RARE_ELEMENTS = ("f32", "f16", "i8", *(each for each in ELEMENTS if each not in COMMON_ELEMENTS))
+_RARE_ELEMENTS = ("f32", "f16", "i8", *(each for each in ELEMENTS if each not in (*COMMON_ELEMENTS, *BLOCK_SCALED)))
 _TRIES = 3  # of each op, before the op above it starts again
 _MAX_TRIES = 24
 _STRIDED = ", strided<[{}], offset: ?>"

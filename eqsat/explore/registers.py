@@ -25,7 +25,7 @@ class Tiling(NamedTuple):
 
 def vregs(shape: Sequence[int], element: str = "f32") -> Rows[Tiling]:
     """The last two axes in whole tiles, as the cost model counts them, and one register's rows."""
-    fitting = [name for name, each in ELEMENTS.items() if each.bits in (4, 8, 16, 32)]
+    fitting = [name for name, each in ELEMENTS.items() if each.bits in (4, 8, 16, 32) and each.family != "scaled"]
     if element not in fitting:
         raise EqsatError(f"a vreg holds no element type {element!r}; choose from {', '.join(fitting)}")
     if not shape or min(shape) < 1:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eqsat.ir.elements import MXINT8, Array, from_bits, to_bits
+from eqsat.ir.elements import BLOCK_SCALED, MXINT8, Array, from_bits, to_bits, width
 from eqsat.ir.lanes import Lanes
 from eqsat.ir.scalars import round_to
 
@@ -46,3 +46,18 @@ def quantize(source: Lanes, narrow: str) -> tuple[Lanes, Lanes]:
     scales = from_bits(np.where(finite, exponent + _BIAS, _NAN_SCALE), SCALE)
     # The data of a block whose scale is NaN has no meaning; we make it zeros.
     return Lanes.of(data, np.repeat(poison, BLOCK, -1)), Lanes.of(scales, poison)
+
+
+def joined(data: Lanes, scales: Lanes, element: str) -> Lanes:
+    """As one value of a block-scaled type."""
+    narrow = BLOCK_SCALED[element]
+    high = np.repeat(to_bits(scales.data, SCALE), BLOCK, -1) << np.uint64(width(narrow))
+    poison = data.poison | np.repeat(scales.poison, BLOCK, -1)
+    return Lanes.of(from_bits(high | to_bits(data.data, narrow), element), poison)
+
+
+def parted(both: Lanes, element: str) -> tuple[Lanes, Lanes]:
+    """The data and the scales. All lanes of a block hold its scale, and the first is asked."""
+    narrow = BLOCK_SCALED[element]
+    scales = from_bits(both.data[..., ::BLOCK] >> width(narrow), SCALE)
+    return Lanes.of(from_bits(both.data, narrow), both.poison), Lanes.of(scales, both.poison[..., ::BLOCK])

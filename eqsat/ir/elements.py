@@ -48,6 +48,12 @@ ELEMENTS = {
 }
 MXINT8 = "!tosa.mxint8"  # fixed point with six fraction bits, held as its raw byte
 ELEMENTS[MXINT8] = Element("fixed", 8, np.dtype(np.int8))
+# With the element of their data. A lane is held as its data's bits, and above those the byte of its block's scale.
+BLOCK_SCALED = {
+    f"!tosa.block_scaled<BLOCK_SHAPE_32:f8E8M0FNU:{narrow}>": narrow
+    for narrow in ("f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E4M3FN", "f8E5M2", MXINT8)
+}
+ELEMENTS |= {name: Element("scaled", 8 + ELEMENTS[x].bits, np.dtype(np.uint16)) for name, x in BLOCK_SCALED.items()}
 
 
 def family(element: str) -> str:

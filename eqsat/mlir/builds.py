@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from eqsat.ir import EqsatError
-from eqsat.mlir import triton_text
+from eqsat.mlir import tosa_text, triton_text
 from eqsat.mlir.scanning import Style, dialects_in, place, scan, without_raw_bytes
 
 _TRAILING_LOCATION = re.compile(r"^(?!#)(.*) loc\(.*\)\s*?$", re.MULTILINE)
@@ -33,7 +33,7 @@ class Parsed(NamedTuple):
         printed: str = self.module.operation.get_asm(
             print_generic_op_form=self.style.generic, enable_debug_info=self.style.has_locations, assume_verified=True
         )
-        printed = triton_text.for_triton(printed) if self.style.needs_jaxlib else printed
+        printed = triton_text.for_triton(printed) if self.style.needs_jaxlib else tosa_text.for_tosa(printed)
         is_tidy = printed.endswith("\n") and not printed.endswith("\n\n")  # saves two copies of any weights
         return printed if is_tidy else printed.rstrip("\n") + "\n"
 
@@ -71,6 +71,7 @@ def reparse(text: str, dialects: frozenset[str]) -> Parsed:
 
 
 def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False, for_hlo: bool = False) -> Parsed:
+    given, text = text, tosa_text.for_iree(text)
     style, properties, has_raw_bytes = scan(text, filename)
     for_hlo |= style.has_hlo
     in_jaxlib |= style.needs_jaxlib or (for_hlo and jaxlib_reads(dialects_in(text)))
@@ -85,7 +86,9 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False, for_hlo
     try:
         module = ir.Module.parse(quotable, context)
         module = ir.Module.parse(readable, context) if has_raw_bytes else module
-        return Parsed(ir, module, style, _veiled(ir, context, properties, text, filename))
+        # An MLIR that has today's TOSA reads only the generic form of ours.
+        printing = style._replace(generic=style.generic or text != given)
+        return Parsed(ir, module, printing, _veiled(ir, context, properties, text, filename))
     except ir.MLIRError as error:
         fault = error.error_diagnostics[0]
     if style.has_locations:  # they would place the fault in some other tool's source, and not in this text
@@ -93,7 +96,7 @@ def parse(text: str, filename: str = "<input>", in_jaxlib: bool = False, for_hlo
             ir.Module.parse(_TRAILING_LOCATION.sub(r"\1", quotable), context)
         except ir.MLIRError as error:
             fault = next((each for each in error.error_diagnostics if each.message == fault.message), fault)
-    raise EqsatError(_complaint(fault, text, filename, style))
+    raise EqsatError(_complaint(fault, given, filename, style))
 
 
 def with_own_locations(text: str, dialects: frozenset[str]) -> Parsed:
@@ -194,9 +197,9 @@ def _complaint(fault: Any, text: str, filename: str, style: Style) -> str:
         return f"{filename}: {fault.message}"
     if at[1] != "-":
         return f"{filename}: {fault.message} (the op's location is {at[1]}:{at[2]}:{at[3]})"
-    message = f"{filename}:{at[2]}:{at[3]}: {fault.message}"
+    message = f"{filename}:{at[2]}:{at[3]}: {tosa_text.real_name(fault.message)}"
     line = text.split("\n", int(at[2]))[int(at[2]) - 1]
-    if not style.needs_jaxlib and _NEWER_SPELLING.search(line[:1000].rsplit(" : ", 1)[0]):
+    if not (style.needs_jaxlib or style.generic) and _NEWER_SPELLING.search(line[:1000].rsplit(" : ", 1)[0]):
         message += "; this is a newer MLIR's spelling, so print the file with --mlir-print-op-generic"
     if (
         style.needs_jaxlib

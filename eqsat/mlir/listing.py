@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from eqsat.ir import Form, Op, Program, Type, ops, public
-from eqsat.mlir import builds, inlining, purity
+from eqsat.mlir import builds, inlining, purity, tosa_text
 from eqsat.mlir.attributes import value_of, with_properties
 from eqsat.mlir.dialect import Body, Handle
 from eqsat.mlir.dialects import features_of, spelling
@@ -65,7 +65,7 @@ class Listing:
             with contextlib.suppress(TypeError):  # the bindings cannot show some, such as complex numbers
                 attributes = with_properties(parsed.ir, op) if op.name in parsed.veiled else dict(op.attributes.items())
             operands, results = ([type_of(value.type) for value in each] for each in (op.operands, op.results))
-            return _shown(op.name, operands, results, attributes)
+            return _shown(tosa_text.real_name(op.name), operands, results, attributes)
 
         return [(listed(op),) if _is_listed(op.name) else () for op in parsed.operations()]
 

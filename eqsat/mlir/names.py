@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from eqsat.ir import Program, Value
-from eqsat.mlir import builds, triton_text
+from eqsat.mlir import builds, tosa_text, triton_text
 from eqsat.mlir.dialect import Handle
 from eqsat.mlir.inlining import _Inliner
 from eqsat.mlir.writer import _Writer
@@ -244,5 +244,5 @@ class _Module:
             uses.update(zip(_each_name(found[2]), names, strict=True))
             return f"{found[1]}{_grouped(names)} = "
 
-        text = _DEFINITION.sub(definition, text)
+        text = _DEFINITION.sub(definition, tosa_text.for_tosa(text))
         return _USE.sub(lambda use: uses.get(use[0]) or tagged[int(_TAG.findall(use[0])[0])][0], text).rstrip("\n")

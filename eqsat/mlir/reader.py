@@ -9,7 +9,7 @@ from typing import Any
 from eqsat.ir import Block, EqsatError, Form, IllTyped, Kind, Op, Origin, Program, Type, Value, ops
 from eqsat.ir.collector import collector_paused
 from eqsat.ir.types import MAX_ELEMENTS, MAX_RANK
-from eqsat.mlir import builds, conformance, purity, triton_hints
+from eqsat.mlir import builds, conformance, purity, tosa_text, triton_hints
 from eqsat.mlir.attributes import with_properties
 from eqsat.mlir.declared import Contradiction, read_declared
 from eqsat.mlir.dialect import Handle, Reader, Reading, SourceOp, Unmodelled, filler_of
@@ -46,6 +46,7 @@ def read(text: str, filename: str = "<input>", max_constant: float = MAX_CONSTAN
 
 def read_type(text: str) -> Type:
     """A type from its spelling, with -1 for each unknown extent."""
+    text = tosa_text.real_name(text)
     if _SCALAR.fullmatch(text):
         return Type("scalar", text)
     found = _SHAPED.fullmatch(text)
@@ -63,7 +64,9 @@ class _Reader:
         self, blocks: dict[Handle, list[Handle]], max_constant: float, veiled: frozenset[str], has_hlo: bool, ir: Any
     ) -> None:
         self.blocks, self.max_constant, self.has_hlo = blocks, max_constant, has_hlo
-        self.veiled = {name for name in veiled if name in READERS or purity.is_pure(name, ())}
+        self.veiled = {
+            name for name in veiled if (real := tosa_text.real_name(name)) in READERS or purity.is_pure(real, ())
+        }
         self.ir, self.unveiled = ir, veiled & ops.DECLARED.keys()
         self.dialects: set[str] = set()
         self.features: set[str] = set()
@@ -101,7 +104,7 @@ class _Reader:
         return value
 
     def read_op(self, handle: Handle, frozen: bool) -> tuple[Op, ...]:
-        name, number = handle.name, next(self.numbers)
+        name, number = tosa_text.real_name(handle.name), next(self.numbers)
         taken, filler = list(handle.operands), filler_of(handle)
         count = len(taken)
         taken += list(filler.operands) if filler else []

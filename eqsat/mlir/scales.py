@@ -1,4 +1,4 @@
-"""Quantized types with a scale for each position along an axis. The type names that axis, so it must stay put."""
+"""Types that hold scales. A quantized type names the axis that has them, and a block-scaled type ties it in blocks."""
 
 import functools
 import math
@@ -18,6 +18,8 @@ def _scaled_axis(element: str) -> str:
 
 def keeps_scales(form: Form) -> bool:
     """Whether each element of such a type stays at its position along the axis."""
+    if any(type.element.startswith("!tosa.block_scaled") for type in form.operands + form.results):
+        return isinstance(form.kind, ops.Structure | ops.Identity | ops.Quantize | ops.Dequantize)
     axes = {_scaled_axis(type.element) for type in form.operands + form.results} - {""}
     if not axes or isinstance(form.kind, ops.Structure | ops.Identity):
         return True

@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from eqsat.ir import Form, Kind, Shape, Type, ops
-from eqsat.ir.elements import family, from_bits, width
+from eqsat.ir.elements import BLOCK_SCALED, family, from_bits, width
 from eqsat.ir.extents import remaining_extent
 from eqsat.ir.operations import modifiers_of, name_of
 from eqsat.mlir.arith import read_literal
@@ -81,6 +81,8 @@ def _cast(source: str, result: str) -> str:
 
 def _read_cast(op: SourceOp) -> Kind:
     source, result = op.operands[0].element, op.result.element
+    if (source in BLOCK_SCALED) != (result in BLOCK_SCALED):
+        return ops.Dequantize(result) if source in BLOCK_SCALED else ops.Quantize(result)
     return ops.Identity() if source == result else ops.Unary(_cast(source, result), result)
 
 

@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 
 from eqsat.ir import Block, EqsatError, Op, Program, Type, Value, ops
 from eqsat.ir.collector import collector_paused
-from eqsat.mlir import builds, triton_hints
+from eqsat.mlir import builds, tosa_text, triton_hints
 from eqsat.mlir.dialect import Body, Handle, filler_of
 from eqsat.mlir.dialects import spelling
 
@@ -39,7 +39,7 @@ class _Writer:
 
     def type(self, type: Type | str) -> Handle:
         if type not in self.types:
-            self.types[type] = self.ir.Type.parse(str(type))
+            self.types[type] = self.ir.Type.parse(tosa_text.hidden_type(str(type)))
         return self.types[type]
 
     def attribute(self, text: str) -> Handle:

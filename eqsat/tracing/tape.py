@@ -112,7 +112,8 @@ def element_named(dtype: Any) -> str:
         return dtype
     names = [name for name, element in ELEMENTS.items() if element.dtype == dtype]
     if not names:
-        raise EqsatError(f"unknown element type {dtype!r}; choose from {', '.join(ELEMENTS)}")
+        known = (name for name in ELEMENTS if family(name) != "scaled")
+        raise EqsatError(f"unknown element type {dtype!r}; choose from {', '.join(known)}")
     return names[0]
 
 

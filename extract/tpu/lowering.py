@@ -23,6 +23,7 @@ _BY_VREG = (
     *(ops.Structure, ops.Identity, ops.AssumeMultiple, ops.Reverse, ops.Pad, ops.InsertSlice),
     *(ops.Shuffle, ops.Insert, ops.FromElements, ops.ToElements, ops.Interleave, ops.Deinterleave),
     *(ops.ShiftedProduct, ops.Choose, ops.Extended, ops.Tensorial, ops.ToBlockScaled, ops.FromBlockScaled),
+    *(ops.Quantize, ops.Dequantize),
     *(ops.Lanewise, ops.Sliding, ops.Declared),
     *(ops.ProgramId, ops.ProgramCount, ops.OffsetRange, ops.Hint, ops.Intrinsic, ops.JoinPair, ops.SplitPair),
     *(ops.TakeAlong, ops.AddPointer, ops.PointerLoad, ops.PointerWrite, ops.CompareAndSwap),

@@ -2,8 +2,8 @@
 
 from eqsat.ir.block_scaled import BLOCK as BLOCK
 from eqsat.ir.block_scaled import SCALE as SCALE
-from eqsat.ir.block_scaled import dequantize, quantize
-from eqsat.ir.elements import ELEMENTS, MXINT8, width
+from eqsat.ir.block_scaled import dequantize, joined, parted, quantize
+from eqsat.ir.elements import BLOCK_SCALED, ELEMENTS, width
 from eqsat.ir.errors import require
 from eqsat.ir.kind import Form, Kind
 from eqsat.ir.lanes import Lanes
@@ -14,7 +14,7 @@ from eqsat.ir.sites import (
 )
 from eqsat.ir.types import Shape, Type
 
-NARROW_ELEMENTS = ("f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E4M3FN", "f8E5M2", MXINT8)
+NARROW_ELEMENTS = tuple(BLOCK_SCALED.values())
 WIDE_ELEMENTS = ("f32", "bf16")
 
 
@@ -57,6 +57,43 @@ class FromBlockScaled(Kind):
     def propose(cls, site: Site) -> None:
         data = site.operand(0, Type("tensor", site.choices.pick(NARROW_ELEMENTS), _blocks(site)))
         site.operand(1, Type("tensor", SCALE, with_extent(data.shape, -1, data.shape[-1] // BLOCK)))
+        site.attribute("element", among(site, WIDE_ELEMENTS))
+
+
+class Quantize(Kind):
+    """ToBlockScaled, with the data and the scales as one value of a block-scaled type."""
+
+    element: str
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        data, _ = ToBlockScaled(BLOCK_SCALED.get(self.element, "")).infer(operands)
+        return (data.with_element(self.element),)
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        return [joined(*quantize(operands[0], BLOCK_SCALED[self.element]), self.element)]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        site.operand(0, Type("tensor", site.choices.pick(WIDE_ELEMENTS), _blocks(site)))
+        site.attribute("element", among(site, tuple(BLOCK_SCALED)))
+
+
+class Dequantize(Kind):
+    """FromBlockScaled, of one value of a block-scaled type."""
+
+    element: str
+
+    def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
+        data = operands[0].with_element(BLOCK_SCALED.get(operands[0].element, ""))
+        return FromBlockScaled(self.element).infer((data, _scales_of(data)))
+
+    def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
+        scaled = form.operands[0].element
+        return [dequantize(*parted(operands[0], scaled), BLOCK_SCALED[scaled], self.element)]
+
+    @classmethod
+    def propose(cls, site: Site) -> None:
+        site.operand(0, Type("tensor", site.choices.pick(tuple(BLOCK_SCALED)), _blocks(site)))
         site.attribute("element", among(site, WIDE_ELEMENTS))
 
 

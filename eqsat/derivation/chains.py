@@ -103,7 +103,7 @@ class Chains:
                 if term.identity != goal.identity:
                     self._note(term, goal, self._convert(term, goal, False, 0))
 
-    def is_apart(self, term: Term) -> bool:
+    def _is_apart(self, term: Term) -> bool:
         """Whether the term is rewritten in a chain of its own."""
         sites = self.sites.get(term.identity)
         return sites is not None and all(value in self._named for value in sites[0].op.results)
@@ -113,9 +113,12 @@ class Chains:
         end = conversion.proof.end(self.replay)
         if end is None:
             return None
-        parts = differing_parts(end, conversion.goal, lambda term: term is not end and self.is_apart(term))
-        others = [self.conversions.get((term.identity, goal.identity), conversion) for term, goal in parts]
-        return None if conversion in others else {term.identity for term, _ in parts}
+
+        def goes_on(term: Term, goal: Term) -> bool:
+            return term is not end and (term.identity, goal.identity) in self.conversions
+
+        parts = differing_parts(end, conversion.goal, goes_on)
+        return {term.identity for term, _ in parts} if all(goes_on(*pair) for pair in parts) else None
 
     def _note(self, term: Term, goal: Term, proof: Proof) -> None:
         self.conversions[term.identity, goal.identity] = Conversion(self.sites.get(term.identity, []), proof, goal)
@@ -128,7 +131,7 @@ class Chains:
             key = term.identity, goal.identity, is_whole
             is_new = key not in self._proofs
             proof = self._proofs.setdefault(key, Proof(term))
-            if not is_whole and self.is_apart(term):
+            if not is_whole and self._is_apart(term):
                 self._note(term, goal, proof)
             elif outer:
                 outer.moves.append(((at,), proof))

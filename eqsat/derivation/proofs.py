@@ -85,13 +85,13 @@ def replaced(replay: Replay, root: Term, path: Path, old: Term, new: Term) -> Te
     return new
 
 
-def differing_parts(term: Term, goal: Term, stops: Callable[[Term], bool]) -> list[tuple[Term, Term]]:
+def differing_parts(term: Term, goal: Term, stops: Callable[[Term, Term], bool]) -> list[tuple[Term, Term]]:
     """The outermost pairs of parts that have different nodes, or at which `stops` holds and they are not the same."""
     pairs, seen, found = [(term, goal)], set[tuple[int, int]](), []
     for one, other in pairs:
         if one.identity != other.identity and (one.identity, other.identity) not in seen:
             seen.add((one.identity, other.identity))
-            if one.node != other.node or stops(one):
+            if one.node != other.node or stops(one, other):
                 found.append((one, other))
             else:  # a refinement also holds the value that it replaces, which the result has no use for
                 pairs += zip(one.children[::-1], other.children[::-1], strict=False)

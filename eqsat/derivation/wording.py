@@ -11,7 +11,7 @@ from eqsat.derivation.shortening import Shortener
 from eqsat.egraph import schema
 from eqsat.egraph.rules import RuleSet
 from eqsat.egraph.snapshot import Placed
-from eqsat.ir import STATE, Kind, Value, ops
+from eqsat.ir import STATE, Kind, Op, Value, ops
 from eqsat.ir.kind import Layout
 from eqsat.ir.types import Shape
 from eqsat.ir.views.layouts import map_of, single_ops
@@ -43,7 +43,7 @@ class Chain(NamedTuple):
     is_complete: bool
     is_fusion: bool  # whether it only does what the back end would do by itself
     is_respelling: bool = False  # whether it ends in the same view, or turns a repeated constant into a constant
-    ops: frozenset[int] = frozenset()  # the numbers of the source's ops that it rewrites or looks into
+    ops: frozenset[Op] = frozenset()  # those of the input that it rewrites or looks into
 
     @property
     def is_notable(self) -> bool:
@@ -99,7 +99,7 @@ class _Wording:
             is_complete,
             is_complete and all(self.rules[step.rule].is_fusion for step in steps),
             is_complete and self._is_respelling(proof.before, wholes[-1]) and bool(moves),
-            frozenset(each.op.location for each in sites if each.op.location is not None),
+            frozenset(each.op for each in sites),
         )
 
     def _whole_steps(

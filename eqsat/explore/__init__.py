@@ -6,5 +6,6 @@ from eqsat.explore.displays import derivation
 from eqsat.explore.misses import why_not
 from eqsat.explore.registers import vregs
 from eqsat.explore.rules import ablation, activity, interactions
+from eqsat.explore.spending import costs
 
-__all__ = ["ablation", "activity", "best", "chips", "derivation", "egraph", "interactions", "vregs", "why_not"]
+__all__ = ["ablation", "activity", "best", "chips", "costs", "derivation", "egraph", "interactions", "vregs", "why_not"]

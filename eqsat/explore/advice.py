@@ -1,16 +1,15 @@
 """Tells a kernel's author, line by line, where its predicted cost goes and what to change."""
 
-import linecache
 import math
 import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from eqsat.api.result import Result
 from eqsat.explore.changes import Change, changes
 from eqsat.explore.pallas_terms import typed
+from eqsat.explore.sources import source_line, where
 from eqsat.explore.view import BLUE, GREEN, MONOSPACE, RED, Cell, Line, Part, Table, View, counted, note, tint, title
 from eqsat.extract.tpu import Tpu, tiles
 from eqsat.extract.tpu.chips import UNITS
@@ -23,7 +22,6 @@ from eqsat.pipeline.optimizer import Outcome, optimize
 
 _ROWS = 8
 _NOTABLE = 0.01  # of the kernel's cost
-_SOURCE_WIDTH = 64
 _UNITS = {
     "valu": "vector ALU",
     "xlu": "cross-lane unit",
@@ -113,18 +111,10 @@ class _Advice:
             yield note(f"\nThe search stopped at its {self.outcome.stop_reason.replace('-', ' ')}.")
 
     def _where(self, place: Place) -> str:
-        path = PurePath(place.file or self.filename)
-        name = "cell" if path.parent.name.startswith("ipykernel_") else path.name  # a notebook's has only a hash
-        return f"{name}:{place.line}" if place.line else "unknown"
+        return where(place, self.filename)
 
     def _source(self, place: Place) -> str:
-        if place.file:
-            text = linecache.getline(place.file, place.line)
-        else:
-            lines = (self.program.source or "").split("\n", place.line)
-            text = re.sub(r"^\s*%\S+ = ", "", lines[place.line - 1]) if place.line else ""
-        text = "".join(filter(str.isprintable, text.strip()))
-        return text if len(text) <= _SOURCE_WIDTH else text[: _SOURCE_WIDTH - 3] + "..."
+        return source_line(place, self.program.source)
 
     def _costs(self) -> Iterator[Part]:
         totals = [sum(column) for column in zip(*self.loads.values(), strict=True)]

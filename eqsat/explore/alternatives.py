@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from eqsat.api.optimizing import Saturation
 from eqsat.api.result import Result
-from eqsat.explore.subject import egraphs_of
+from eqsat.explore.subject import check_counts, egraphs_of
 from eqsat.explore.view import BLUE, GREEN, Cell, Folded, Rows, Table, amount, code, counted, note, title
 from eqsat.extract.problem import Choice, Problem, Selection, components
 from eqsat.extract.rebuild import rebuild
@@ -19,7 +19,7 @@ from eqsat.extract.solver import solve
 from eqsat.extract.target import Target
 from eqsat.extract.targets import TARGETS, target_named
 from eqsat.extract.tpu import Tpu
-from eqsat.ir import Block, EqsatError, Program
+from eqsat.ir import Block, Program
 from eqsat.mlir.names import listing
 from eqsat.pipeline import pieces
 from eqsat.pipeline.optimizer import EGraphs
@@ -44,9 +44,8 @@ class _Variant(NamedTuple):
 
 def best(result: Result, k: int = 5) -> Rows[Alternative]:
     """The `k` cheapest distinct programs found in the result's e-graphs. In a large one, some may be missed."""
-    if k < 1:
-        raise EqsatError("k must be at least 1")
     saturation = egraphs_of(result)
+    check_counts(k=k)
     variants = [_Variant(0, (), ())]
     for rounds in result._histories[: len(saturation.units)]:
         # Two selections can print alike, as a fused op and its parts do, so some are kept in reserve.
@@ -162,9 +161,11 @@ def _regret(problem: Problem, vertex: int, selection: Selection) -> float:
     return abs(min(totals, default=math.inf) - own([selection[vertex]]))
 
 
-def chips(source: Saturation | Result, targets: Iterable[str | Target] | None = None) -> Rows[Result]:
+def chips(source: Saturation | Result, targets: Iterable[str | Target] | str | Target | None = None) -> Rows[Result]:
     """One saturation, extracted for each target: by default, for each TPU."""
-    saturation = Saturation(source._egraphs) if isinstance(source, Result) else source
+    saturation = source if isinstance(source, Saturation) else Saturation(egraphs_of(source))
+    if targets is not None and (isinstance(targets, str) or not isinstance(targets, Iterable)):
+        targets = [targets]
     every_tpu = [each for each in TARGETS.values() if isinstance(each, Tpu)]
     chosen = every_tpu if targets is None else list(map(target_named, targets))
     results = [saturation.extract(target) for target in chosen]

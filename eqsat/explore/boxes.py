@@ -32,16 +32,17 @@ class Box(NamedTuple):
     heading: str
     entries: list[Entry]
     more: int  # nodes that are left out
+    is_focus: bool = False
 
     @property
     def width(self) -> float:
         texts = max(min(len(entry.text), _MAX_TEXT) for entry in self.entries)
         line = texts + max(len(entry.cost) for entry in self.entries) + 3
-        return max(min(len(self.heading), _MAX_TEXT), line, 16 * bool(self.more)) * _CHARACTER + 12
+        return max(min(len(self.heading), _MAX_TEXT), line, 16 * bool(self.more)) * _CHARACTER + 12 + 4 * self.is_focus
 
     @property
     def height(self) -> float:
-        return (len(self.entries) + 1 + bool(self.more)) * _LINE + 2
+        return (len(self.entries) + 1 + bool(self.more)) * _LINE + 2 + 4 * self.is_focus
 
 
 def drawing(boxes: Sequence[Box]) -> Drawing:
@@ -107,7 +108,8 @@ def _rows(boxes: Sequence[Box]) -> list[list[Box]]:
 
 
 def _table(box: Box) -> str:
-    rows = [f'<td colspan="2" align="left" bgcolor="#e3e8ef"><b>{label(clipped(box.heading, _MAX_TEXT))}</b></td>']
+    fill, border = ("#a8cdff", '"3" color="#0550ae"') if box.is_focus else ("#e3e8ef", '"1" color="#607080"')
+    rows = [f'<td colspan="2" align="left" bgcolor="{fill}"><b>{label(clipped(box.heading, _MAX_TEXT))}</b></td>']
     for entry in box.entries:
         colour = ' bgcolor="#c8f0d0"' if entry.is_chosen else ' bgcolor="#fff3c0"' if entry.is_new else ""
         mark = "•" if entry.is_written else "+" if entry.is_new else "&#160;"
@@ -116,11 +118,11 @@ def _table(box: Box) -> str:
     if box.more:
         rows.append(f'<td colspan="2" align="left"><i>… {counted(box.more, "more node")}</i></td>')
     cells = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<table border="1" color="#607080" cellborder="0" cellspacing="0">{cells}</table>'
+    return f'<table border={border} cellborder="0" cellspacing="0">{cells}</table>'
 
 
 def _words(box: Box) -> str:
-    lines = [box.heading]
+    lines = [box.heading + "    ◀ the focus" * box.is_focus]
     for entry in box.entries:
         marks = "*" * entry.is_chosen + "•" * entry.is_written + "+" * entry.is_new
         lines.append(f"  {marks:2} {entry.text}  [{entry.cost}]")

@@ -2,56 +2,62 @@
 
 import heapq
 from collections import Counter
-from dataclasses import replace
 
 from eqsat.api.result import Result
 from eqsat.derivation.chains import same_classes
 from eqsat.derivation.notation import short_type
 from eqsat.derivation.patterns import children_of
 from eqsat.egraph import schema
-from eqsat.egraph.saturation import saturate_unit
 from eqsat.egraph.snapshot import Node, Snapshot
 from eqsat.explore.boxes import LEGEND, Box, Entry, drawing
-from eqsat.explore.displays import price_of
-from eqsat.explore.naming import class_names, input_names, members, node_text, sizes, useful_members
-from eqsat.explore.subject import egraphs_of
+from eqsat.explore.focus import Spot, lines_of, spots, units_of
+from eqsat.explore.naming import (
+    class_names,
+    classes_of_values,
+    growth,
+    input_names,
+    members,
+    node_text,
+    sizes,
+    unit_titles,
+    useful_members,
+)
+from eqsat.explore.spending import price_of
+from eqsat.explore.subject import check_counts, egraphs_of
 from eqsat.explore.view import Line, Slider, View, amount, counted, note, title
 from eqsat.extract.scoping import Scoped
-from eqsat.interpret.folding import fold
-from eqsat.ir import EqsatError, Value, ops
+from eqsat.ir import ops
 from eqsat.ir.kind import Layout
 from eqsat.mlir.names import names_in
-from eqsat.pipeline.outcome import Round
 
+_NAMESAKES = 3
 _NAMED_RULES = 6  # in one iteration's caption
 
 
 def egraph(
-    result: Result, focus: str | None = None, *, function: str | None = None, values: int = 16, nodes: int = 5
+    result: Result, focus: str | int | None = None, *, function: str | None = None, values: int = 16, nodes: int = 5
 ) -> View:
     """The e-graph behind a result, with a slider over the iterations.
 
-    It shows at most `values` classes, those nearest to the value named `focus`, and at most `nodes` nodes of each.
+    It shows at most `values` classes, those nearest to `focus`, and at most `nodes` nodes of each. The focus is a
+    value's name, or a line of the MLIR text.
     """
-    if min(values, nodes) < 1:
-        raise EqsatError("`values` and `nodes` must be at least 1")
     saturation = egraphs_of(result)
-    names = names_in(saturation.program).values
-    rounds = _rounds_with(result, names, function, focus)
+    check_counts(values=values, nodes=nodes)
+    spot, *namesakes = [None] if focus is None else spots(result, focus, function)
+    unit = spot.unit if spot else units_of(result, function)[0]
+    rounds, titles = result._histories[unit], unit_titles(saturation)
     saturated = rounds[0].saturated
-    scene = _Scene(result, rounds[0], names)
-    centre = scene.centre(focus, values)
-    shown = scene.nearest(centre, values)
+    scene = _Scene(result, unit, spot, values)
+    shown = scene.nearest(values)
 
-    snapshots: list[Snapshot] = []
-    limits = replace(saturation.limits, iterations=len(saturated.iterations), seconds=None)
-    saturate_unit(saturated.unit, saturation.rewrites, fold, limits, watch=lambda at: snapshots.append(at.snapshot()))
+    snapshots = growth(saturation, saturated)
     captions, drawings = [], []
     for number, snapshot in enumerate(snapshots):
         boxes = scene.boxes(snapshot, snapshots[max(number - 1, 0)], shown, values, nodes)
         value_count, node_count = sizes(snapshot)
         idle = sum(map(len, members(snapshot))) - node_count
-        hidden = value_count - len(boxes), node_count - sum(len(box.entries) for box in boxes)
+        hidden = max(value_count - len(boxes), 0), max(node_count - sum(len(box.entries) for box in boxes), 0)
         stage = f"After iteration {number}" if number else "As written"
         caption = f"{stage}: {counted(value_count, 'value')}, {counted(node_count, 'node')}"
         caption += f", besides {idle:,} that rules made and that do nothing." if idle else "."
@@ -60,34 +66,26 @@ def egraph(
         captions.append(View(Line(caption + omitted), note(matched)))
         drawings.append(drawing(boxes))
 
-    around = f", around {scene.names[centre[0]]}" if len(centre) == 1 else ""
+    around = f", around {scene.focus.name} (in blue)" if scene.focus else ""
     others = len(saturation.units) - 1
     return View(
-        title(f"E-graph of @{saturated.unit.name}{around}, with costs on {result._target.name}"),
+        title(f"E-graph of {titles[unit]}{around}, with costs on {result._target.name}"),
         note(LEGEND),
+        Line(_others(result, [each for each in namesakes if each], titles)),
         note(f"The program has {counted(others, 'other e-graph')}: choose with function= or focus=." if others else ""),
         note("This program was saturated again after a one-way rule; that is left out." if rounds[1:] else ""),
         Slider("iteration", (captions, drawings)),
     )
 
 
-def _rounds_with(result: Result, names: dict[Value, str], function: str | None, focus: str | None) -> list[Round]:
-    """The e-graph that was asked for, or else the one that gained most."""
-    histories = result._histories[: len(result._egraphs.units)]
-    functions = dict.fromkeys(rounds[0].saturated.unit.name for rounds in histories)
-    if not histories:
-        raise EqsatError("the program has no function with a body, so it has no e-graph")
-    if function is not None:
-        histories = [rounds for rounds in histories if rounds[0].saturated.unit.name == function.removeprefix("@")]
-    if not histories:
-        raise EqsatError(f"there is no function named {function!r}; the program has: {', '.join(functions)}")
-    if focus is not None and focus.startswith("%"):
-        histories = [
-            rounds
-            for rounds in histories
-            if any(focus in each for each in input_names(rounds[0].saturated.snapshot, names).values())
-        ] or histories
-    return max(histories, key=lambda each: each[0].extracted.cost_before - each[-1].extracted.cost_after)
+def _others(result: Result, namesakes: list[Spot], titles: list[str]) -> str:
+    names = names_in(result._egraphs.program)
+    listed = [
+        f"{each.name} in {titles[each.unit]}" + "".join(f" at line {line}" for line in lines_of(each, names)[:1])
+        for each in namesakes[:_NAMESAKES]
+    ]
+    listed += [f"{len(namesakes) - _NAMESAKES} more"] * (len(namesakes) > _NAMESAKES)
+    return f"The focus could also mean {'; '.join(listed)}." if listed else ""
 
 
 def _matched(work: dict[str, tuple[int, float]]) -> str:
@@ -110,10 +108,13 @@ def _price(cost: float | None) -> str:
 class _Scene:
     """The final e-graph. An earlier one takes its names, costs and marks from here."""
 
-    def __init__(self, result: Result, first: Round, names: dict[Value, str]) -> None:
-        self.final, self.target, self.value_names = first.saturated.snapshot, result._target, names
-        self.scoped = Scoped(self.final, self.target, result._egraphs.can_spell)
-        self.names, self.members = class_names(self.final, names), useful_members(self.final)
+    def __init__(self, result: Result, unit: int, focus: Spot | None, limit: int) -> None:
+        egraphs, first = result._egraphs, result._histories[unit][0]
+        self.final, self.target = first.saturated.snapshot, result._target
+        self.value_names = names_in(egraphs.program).values
+        self.scoped = Scoped(self.final, self.target, egraphs.can_spell)
+        self.kept = [focus.value] if focus and focus.value else []
+        self.names, self.members = class_names(result)[unit][0], useful_members(self.final, self.kept)
         self.forms = {(each.eclass, each.node): each.op.form for scope in self.final.scopes for each in scope.placed}
         self.written = set(self.forms) | {
             (eclass, node)
@@ -123,7 +124,9 @@ class _Scene:
             or (isinstance(node.kind, schema.Result) and (eclass, node) in self.final.written)
         }
         self.chosen = {(each.eclass, each.option.node) for each in first.extracted.chosen.values()} or self.written
-        self.main = {eclass for eclass, _ in self.chosen | self.written}
+        self.centre = [focus.eclass] if focus else self._centre(limit)
+        [only, *rest] = self.centre
+        self.focus = focus or (None if rest else Spot(unit, only, self.names[only]))
 
     def cost(self, eclass: int, node: Node) -> float | None:
         """Of one run of the node alone; None if it cannot be extracted."""
@@ -133,15 +136,9 @@ class _Scene:
         is_allowed = (eclass, node) in self.written or (self.scoped.can_spell(form) and self.target.accepts(form))
         return price_of(self.target.usage(form), self.target) if is_allowed else None
 
-    def centre(self, focus: str | None, limit: int) -> list[int]:
+    def _centre(self, limit: int) -> list[int]:
         """Without a focus: the input and the result if they fit, or else the value with the most at stake."""
-        if focus is not None:
-            given = input_names(self.final, self.value_names)
-            found = [eclass for eclass, name in enumerate(self.names) if focus in given.get(eclass, [name])]
-            if not found:
-                raise EqsatError(f"there is no value named {focus!r} here; names are as the program prints, like '%3'")
-            return found[:1]
-        main = [eclass for eclass in sorted(self.main) if self.members[eclass]]
+        main = [eclass for eclass in sorted({each for each, _ in self.chosen | self.written}) if self.members[eclass]]
         if len(main) <= limit:
             return main
         changed = {eclass for eclass, _ in self.chosen - self.written} & {eclass for eclass, _ in self.written}
@@ -151,7 +148,7 @@ class _Scene:
             at_stake[eclass] = max(at_stake[eclass], round(self.cost(eclass, node) or 0))
         return [max(sorted(changed) or open_to_change or main, key=at_stake.__getitem__)]
 
-    def nearest(self, centre: list[int], limit: int) -> dict[int, int]:
+    def nearest(self, limit: int) -> dict[int, int]:
         """The classes to show, each with its rank. The input and the result count as nearer than the rest."""
         neighbours: list[dict[int, float]] = [{} for _ in self.members]
         for eclass, nodes in enumerate(self.members):
@@ -162,7 +159,7 @@ class _Scene:
                     neighbours[eclass][child] = min(far, neighbours[eclass].get(child, far))
                     neighbours[child][eclass] = min(far + 0.5, neighbours[child].get(eclass, far + 0.5))
         shown: dict[int, int] = {}
-        heap = [(0.0, eclass) for eclass in centre]
+        heap = [(0.0, eclass) for eclass in self.centre]
         while heap and len(shown) < limit:
             distance, eclass = heapq.heappop(heap)
             if eclass not in shown and self.members[eclass]:
@@ -184,10 +181,11 @@ class _Scene:
                 given[eclass][0] if eclass in given else self.names[final[eclass]] + "′" * seen[final[eclass]]
             )
             seen[final[eclass]] += 1
-        everything = useful_members(now)
+        focused = self._focused(now, names)
+        everything = useful_members(now, self.kept)
         placed = {each.node for scope in now.scopes for each in scope.placed}
         visible = [eclass for eclass in names if final[eclass] in shown and everything[eclass]]
-        visible.sort(key=lambda eclass: (names[eclass].count("′"), shown[final[eclass]]))
+        visible.sort(key=lambda eclass: (eclass != focused, names[eclass].count("′"), shown[final[eclass]]))
         boxes = []
         for eclass in sorted(visible[: values + values // 3], key=final.__getitem__):
             ranked = []
@@ -201,6 +199,14 @@ class _Scene:
                 entry = Entry(node_text(node, names, now.types), _price(cost), operands, node.state, *marks)
                 ranked.append(((not entry.is_chosen, not entry.is_written, cost is None, cost or 0, entry.text), entry))
             entries = [entry for _, entry in sorted(ranked, key=lambda each: each[0])]
-            heading = f"{' = '.join(given.get(eclass, [names[eclass]])[:3])} : {short_type(now.types[eclass])}"
-            boxes.append(Box(eclass, heading, entries[:nodes], len(entries[nodes:])))
+            known = given.get(eclass, [names[eclass]])
+            known = [self.focus.name, *known] if self.focus and eclass == focused else known
+            heading = f"{' = '.join([*dict.fromkeys(known)][:3])} : {short_type(now.types[eclass])}"
+            boxes.append(Box(eclass, heading, entries[:nodes], len(entries[nodes:]), eclass == focused))
         return boxes
+
+    def _focused(self, now: Snapshot, names: dict[int, str]) -> int | None:
+        """In an early iteration, it may not be there yet."""
+        if self.focus and self.focus.value:
+            return classes_of_values(now)[self.focus.value]
+        return next((eclass for eclass, name in names.items() if self.focus and name == self.focus.name), None)

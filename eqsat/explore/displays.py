@@ -9,8 +9,10 @@ from eqsat.api.result import Result
 from eqsat.derivation import INCOMPLETE, ONLY_CLEANED, UNCHANGED, Chain, as_text, derive, justification, routine
 from eqsat.egraph.rules import Rewrite, Rule, RuleSet
 from eqsat.explore.diff import Diff
-from eqsat.explore.naming import sizes
-from eqsat.explore.subject import egraphs_of
+from eqsat.explore.focus import spots, units_of
+from eqsat.explore.naming import sizes, unit_titles
+from eqsat.explore.spending import price_of, usages
+from eqsat.explore.subject import check_counts, egraphs_of
 from eqsat.explore.view import (
     BLUE,
     GREEN,
@@ -33,8 +35,7 @@ from eqsat.explore.view import (
     tint,
     title,
 )
-from eqsat.extract.target import Target, Usage
-from eqsat.ir import Block, EqsatError, Program, ops
+from eqsat.ir import EqsatError, Op, Program, ops
 from eqsat.mlir.names import listing
 from eqsat.rulesets.schedule import schedule
 
@@ -56,14 +57,8 @@ def view_of(thing: object) -> View:
     raise TypeError(f"there is no view of {type(thing).__name__}")
 
 
-def op_count(block: Block) -> int:
-    return sum(not isinstance(op.kind, ops.Module | ops.Function | ops.Return | ops.Yield) for op in block.walk())
-
-
-def price_of(usage: Usage, target: Target) -> float:
-    """What this use would cost with nothing beside it."""
-    price = target.price(usage)
-    return price.serial + max(price.loads, default=0)
+def op_count(some: Iterable[Op]) -> int:
+    return sum(not isinstance(op.kind, ops.Module | ops.Function | ops.Return | ops.Yield) for op in some)
 
 
 class _Listing(View):
@@ -80,7 +75,8 @@ class _Listing(View):
 
 
 def _program(program: Program) -> View:
-    heading = title(f"Program: {counted(len(program.functions), 'function')}, {counted(op_count(program.body), 'op')}")
+    count = counted(op_count(program.body.walk()), "op")
+    heading = title(f"Program: {counted(len(program.functions), 'function')}, {count}")
     try:
         return _Listing(heading, listing(program))
     except EqsatError as error:
@@ -88,17 +84,13 @@ def _program(program: Program) -> View:
 
 
 def _saturation(saturation: Saturation) -> View:
-    rows = [
-        [
-            f"@{each.unit.name}",
-            each.stop_reason,
-            f"{op_count(each.unit):,}",
-            f"{len(each.iterations)}",
-            *(f"{size:,}" for size in sizes(each.snapshot)),
-            f"{len({rule for iteration in each.iterations for rule in iteration.work})}",
-        ]
-        for each in saturation._egraphs.units
-    ]
+    rows, seen, egraphs = [], set[Op](), saturation._egraphs
+    for name, each in zip(unit_titles(egraphs), egraphs.units, strict=True):
+        own = [op for op in each.unit.walk() if op not in seen]  # a piece borrows constants from earlier ones
+        seen.update(own)
+        matched = {rule for iteration in each.iterations for rule in iteration.work}
+        counts = op_count(own), len(each.iterations), *sizes(each.snapshot), len(matched)
+        rows.append([name, each.stop_reason, *(f"{count:,}" for count in counts)])
     return View(
         title(f"Saturation with {counted(len(saturation.rules), 'rule')}, {saturation.numerics} numerics"),
         Table(["e-graph of", "stopped", "ops", "iterations", "values", "nodes", "rules matched"], rows[:_MAX_ROWS], 2),
@@ -108,10 +100,13 @@ def _saturation(saturation: Saturation) -> View:
 
 def _result(result: Result) -> View:
     before, after, target = result.cost_before, result.cost_after, result._target
-    gain = f"{1 - after / before:.1%} less" if after < before else "unchanged"
-    histories = result._histories[: len(result._egraphs.units)]
-    old = _total_use((rounds[0].extracted.priced_before for rounds in histories), target)
-    new = _total_use((rounds[-1].extracted.priced_after for rounds in histories), target)
+    is_changed = not result._outcome.is_unchanged
+    change = f"{abs(1 - after / before):.1%} {'less' if after < before else 'more'}" if before else "more"
+    gain = change if after != before else "the same" if is_changed else "unchanged"
+    old, new = Counter[str](), Counter[str]()
+    for _, usage, sign, is_after in usages(result):
+        (new if is_after else old).update({unit: sign * use for unit, use in usage.items()})
+    old, new = +old, +new
     longest = max((price_of({unit: use}, target) for unit, use in (old | new).items()), default=0) or 1
 
     def cell(unit: str, use: float, colour: str) -> Cell:
@@ -125,16 +120,8 @@ def _result(result: Result) -> View:
         Table(["unit", "use before", "use after"], rows),
         *(Line(text + f" ({uses} uses)" * (uses > 1), tint("210,153,34")) for text, uses in assumptions.items()),
         note("" if assumptions else "No assumption was used."),
-        Diff(listing(program), listing(result.program), program.source is not None) if after < before else note(""),
+        Diff(listing(program), listing(result.program), program.source is not None) if is_changed else note(""),
     )
-
-
-def _total_use(units: Iterable[Block], target: Target) -> Counter[str]:
-    total = Counter[str]()
-    for unit in units:
-        for _, usage in target.op_usages(unit):
-            total.update(usage)
-    return +total
 
 
 def guard_text(rewrite: Rewrite, name: str) -> str:
@@ -196,10 +183,18 @@ class _Chain:
         return heading.html() + tag("div", "".join(cells), grid) + ending.html()
 
 
-def derivation(result: Result, *, chains: int = 8) -> Rows[Chain]:
-    """The rules that led from the input to the result, with each term. After `chains`, the rest is folded."""
+def derivation(
+    result: Result, focus: str | int | None = None, *, function: str | None = None, chains: int = 8
+) -> Rows[Chain]:
+    """The rules that led from the input to the result, with each term. After `chains`, the rest is folded.
+
+    With a `focus`, a value's name or a line of the MLIR text, it has only the chains that rewrite that op.
+    """
     egraphs_of(result)
-    functions = derive(result._outcome)
+    check_counts(0, chains=chains)
+    functions = _concerning(result, focus, function)
+    if focus is not None and not functions:
+        return Rows([], Line(f"No rule rewrote {focus if isinstance(focus, str) else f'line {focus}'}."))
     parts: list[Part] = [
         _Chain(function, chain) for function, found in functions for chain in found if chain.is_notable
     ]
@@ -209,6 +204,17 @@ def derivation(result: Result, *, chains: int = 8) -> Rows[Chain]:
     parts += [note(f"@{function}, {line}") for function, found in functions for line in routine(found)]
     shown = _Either(as_text(functions), View(*parts or [Line(UNCHANGED)]))
     return Rows([chain for _, found in functions for chain in found], shown)
+
+
+def _concerning(result: Result, focus: str | int | None, function: str | None) -> list[tuple[str, list[Chain]]]:
+    if focus is None and function is None:
+        return derive(result._outcome)
+    found = [] if focus is None else spots(result, focus, function)
+    units = {each.unit for each in found} or set(units_of(result, function))
+    functions = derive(result._outcome._replace(histories=[result._histories[unit] for unit in sorted(units)]))
+    chosen = {each.op for each in found}
+    kept = [(name, [each for each in own if focus is None or each.ops & chosen]) for name, own in functions]
+    return [(name, own) for name, own in kept if own or focus is None]
 
 
 @dataclass(frozen=True)

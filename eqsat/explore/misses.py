@@ -1,35 +1,31 @@
 """Why a rule did not fire: its nearest match, and what stood in the way."""
 
-import itertools
+import contextlib
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from eqsat.api.result import Result
-from eqsat.derivation.notation import call, op_name, short_type
-from eqsat.derivation.patterns import Pattern, children_of, patterns_of
-from eqsat.egraph import schema
-from eqsat.egraph.expressions import Expr
+from eqsat.derivation.chains import same_classes
+from eqsat.derivation.notation import short_type
+from eqsat.derivation.patterns import children_of
 from eqsat.egraph.graph import Graph
-from eqsat.egraph.rules import NUMERICS, Rewrite, Rule
+from eqsat.egraph.rules import NUMERICS, Rewrite, Rule, RuleSet
 from eqsat.egraph.saturation import Saturated
 from eqsat.egraph.scheduling import LIMIT
-from eqsat.egraph.snapshot import Node, Snapshot
-from eqsat.egraph.terms import Value
+from eqsat.egraph.snapshot import Node
 from eqsat.explore.displays import guard_text
+from eqsat.explore.failures import stated_types
+from eqsat.explore.matching import Matcher, Nodes, wanted
 from eqsat.explore.naming import class_names, node_text, useful_members
 from eqsat.explore.rules import used_rules
-from eqsat.explore.subject import egraphs_of
+from eqsat.explore.subject import described, egraphs_of, suggestion
 from eqsat.explore.view import Line, Rows, View, code, counted, title
 from eqsat.interpret.folding import fold
 from eqsat.ir import EqsatError
-from eqsat.mlir.names import names_in
 from eqsat.rulesets import default_rules, with_spellings
 from eqsat.rulesets.schedule import schedule
-
-type Nodes = dict[int, tuple[int, Node]]  # what each term of a pattern matched, by its key
-
-_MAX_TRIED = 200  # partial matches from one root
 
 
 class Miss(NamedTuple):
@@ -45,33 +41,84 @@ class Miss(NamedTuple):
 def why_not(result: Result, rule: Rule | str) -> Rows[Miss]:
     """Why `rule` had no part in the result. It may be a rule that the saturation did not have."""
     saturation = egraphs_of(result)
-    if isinstance(rule, str):
-        if not any(rule == each.name or rule in each.former_names for each in saturation.rules):
-            raise EqsatError(f"the saturation had no rule named {rule!r}")
-        rule = saturation.rules[rule]
-    graphs = [each.saturated for rounds in result._histories for each in rounds]
-    is_present = any(each is rule for each in saturation.rules)
-    matches = sum(step.work[rule.name][0] for each in graphs for step in each.iterations if rule.name in step.work)
+    rule = _rule(saturation.rules, rule)
+    namesake = next((each for each in saturation.rules if each.name == rule.name), None)
+    is_present = namesake is not None and (namesake is rule or _statement(namesake) == _statement(rule))
+    rule = namesake if namesake and is_present else rule
+    graphs = [
+        (each.saturated, names)
+        for rounds, known in zip(result._histories, class_names(result), strict=True)
+        for each, names in zip(rounds, known, strict=True)
+    ]
+    matches = sum(step.work.get(rule.name, (0,))[0] for each, _ in graphs for step in each.iterations)
     if is_present and matches:
-        outcome = (
-            "and the derivation of the result uses it."
-            if rule.name in used_rules(result)
-            else f"but the result does without it: what it made was no cheaper on {result._target.name}, could not be "
-            "emitted, or was reached another way. `egraph` shows the costs."
-        )
-        return Rows([], title(f"{rule.name} did fire"), Line(f"It matched {counted(matches, 'time')}, {outcome}"))
+        return Rows([], title(f"{rule.name} did fire"), _outcome(result, rule, matches, graphs))
     barred = []
-    if not is_present:
+    if namesake and not is_present:
+        barred.append(
+            f"The saturation had another definition of it, which matched {counted(matches, 'time')}. "
+            "Optimize again to use this one."
+        )
+    elif not is_present:
         barred.append("It was not among the rules of this saturation.")
     if rule.dialects and not rule.dialects & saturation.program.dialects:
         barred.append(f"It is only for programs in {', '.join(sorted(rule.dialects))}.")
+    elif not schedule.rewrites(rule, saturation.program.dialects):
+        barred.append("The schedule leaves it out for this program's dialects, where another rule does the same.")
     if NUMERICS.index(rule.numerics) > NUMERICS.index(saturation.numerics):
         barred.append(f"It needs numerics={rule.numerics!r}, and this saturation had {saturation.numerics!r}.")
-    found = [each for saturated in graphs for each in _misses(result, saturated, rule)]
+    found = [each for saturated, names in graphs for each in _misses(result, saturated, names, rule, not barred)]
     nearest = [min(found, key=lambda each: each[0])[1]] if found else []
-    roots = dict.fromkeys(_wanted(rewrite.lhs) for rewrite in rule.rewrites)
-    absent = Line("" if found else f"The e-graph has no {' or '.join(roots)} for it to start from.")
+    roots = " or ".join(
+        dict.fromkeys(wanted(each.lhs) for each in schedule.rewrites(rule, saturation.program.dialects))
+    )
+    absent = Line(f"The e-graph has no {roots} for it to start from." if roots and not found else "")
     return Rows(nearest, title(f"{rule.name} did not fire"), *map(Line, barred), *map(_shown, nearest), absent)
+
+
+def _rule(rules: RuleSet, rule: object) -> Rule:
+    if isinstance(rule, Rule):
+        return rule
+    if not isinstance(rule, str):
+        hint = "; decorate it with a RuleSet's `rule`" * callable(rule)
+        raise EqsatError(f"why_not takes one rule or its name, not {described(rule)}{hint}")
+    for each in (rules, default_rules()):
+        with contextlib.suppress(KeyError):
+            return each[rule]
+    hint = suggestion(rule, (each.name for each in rules))
+    raise EqsatError(f"the saturation had no rule named {rule!r}{hint}")
+
+
+def _statement(rule: Rule) -> object:
+    """Equal for two definitions that say the same, as when a notebook's cell is run again."""
+
+    def stated(each: Rewrite) -> object:
+        terms = each.lhs, each.rhs, *each.given, *each.guards.values()
+        flags = each.one_way, each.numerics, each.unknown_extents
+        return [None if term is None else term.key for term in terms], list(each.guards), flags
+
+    return rule.dialects, list(map(stated, rule.rewrites))
+
+
+def _outcome(result: Result, rule: Rule, matches: int, graphs: list[tuple[Saturated, list[str]]]) -> View:
+    times = f"It matched {counted(matches, 'time')}"
+    if rule.name in used_rules(result):
+        return View(Line(f"{times}, and the derivation of the result uses it."))
+    saturated, known = next(each for each in graphs if any(rule.name in step.work for step in each[0].iterations))
+    traced = result._egraphs.retrace(saturated).snapshot
+    names = {new: known[old] for old, new in same_classes(saturated.snapshot, traced).items()}
+    lines = []
+    for firing in [each for each in traced.firings if each.rule == rule.name][:1]:
+        matcher = Matcher(firing.rewrite, [], names, traced.types)
+        lines.append(matcher.described(dict(zip(matcher.keys, firing.matched, strict=False)))[0])
+        lines += [f"  made {names[at]} = {node_text(node, names, traced.types)}" for at, node in firing.made]
+    return View(
+        Line(
+            f"{times}, but the result does without it: what it made was no cheaper on {result._target.name}, could "
+            "not be emitted, or was reached another way. `egraph` shows the costs. The first match:"
+        ),
+        code("\n".join(lines)),
+    )
 
 
 def _shown(miss: Miss) -> View:
@@ -79,30 +126,44 @@ def _shown(miss: Miss) -> View:
     return View(Line(f"The nearest match is in @{miss.function}:"), code("\n".join(lines)), Line(miss.reason))
 
 
-def _misses(result: Result, saturated: Saturated, rule: Rule) -> Iterator[tuple[tuple[int, int], Miss]]:
+def _misses(
+    result: Result, saturated: Saturated, known: list[str], rule: Rule, could_fire: bool
+) -> Iterator[tuple[tuple[int, ...], Miss]]:
     """Each rewrite's nearest match, with how far off it is. Guards are judged by egglog, one at a time."""
     probes = {each: _probes(each) for each in schedule.rewrites(rule, result._egraphs.program.dialects)}
     graphs: list[Graph] = []
     result._egraphs.retrace(saturated, graphs.append)
     _make_views(result, saturated, rule, graphs[-1])
+    before = graphs[-1].snapshot()
     graphs[-1].add("probes", [(rule, probe) for each in probes.values() for probe in each.values()], 2**31)
-    graphs[-1].step("probes", fold)
-    snapshot = graphs[-1].snapshot()
+    graphs[-1].step("probes", lambda kind, operands: None)
+    after = graphs[-1].snapshot()
+    back = {new: old for old, new in same_classes(before, after).items()}
     passed: dict[Rewrite, dict[tuple[tuple[int, Node], ...], None]] = {}
-    for firing in snapshot.firings:
-        passed.setdefault(firing.rewrite, {})[firing.matched] = None
-    names = class_names(snapshot, names_in(result._egraphs.program).values)
+    for firing in after.firings:
+        if all(each in back for eclass, node in firing.matched for each in (eclass, *children_of(node))):
+            match = tuple([(back[eclass], node.renumbered(back)) for eclass, node in firing.matched])
+            passed.setdefault(firing.rewrite, {})[match] = None
+    names = {new: known[old] for old, new in same_classes(saturated.snapshot, before).items()}
+    members, written = useful_members(before), {each.node for scope in before.scopes for each in scope.placed}
+    # A rule that could fire, and passes every test, met these ops too late. That says least about it.
+    is_over = could_fire and saturated.stop_reason == "saturated"
     for rewrite, tests in probes.items():
-        matcher = _Matcher(rewrite, snapshot, names)
+        matcher = Matcher(rewrite, members, defaultdict(lambda: "a new value", names), before.types)
         failures = {
             match: [test for test, probe in tests.items() if match not in passed.get(probe, ())]
             for match in passed.get(tests["(shape)"], ())
         }
+        distances = {
+            match: (0, is_over and not failed, len(failed), sum(node not in written for _, node in match))
+            for match, failed in failures.items()
+        }
+        distance: tuple[int, ...]
         if failures:
-            match = min(failures, key=lambda each: len(failures[each]))
+            match = min(distances, key=distances.__getitem__)
             guards = tuple(name for name in failures[match] if name in rewrite.guards)
-            nodes = dict(zip(matcher.keys, match, strict=False))
-            distance, reason = (0, len(failures[match])), _reason(rewrite, guards, failures[match], saturated)
+            nodes, distance = dict(zip(matcher.keys, match, strict=False)), distances[match]
+            reason = _fault(matcher, nodes, guards, failures[match]) or _no_fault(saturated, is_over)
         elif partial := matcher.nearest():
             (nodes, reason), guards = partial, ()
             distance = 1, len(matcher.terms) - len(nodes)
@@ -129,123 +190,32 @@ def _probes(rewrite: Rewrite) -> dict[str, Rewrite]:
     return {"(shape)": bare, **guards, "(right side)": replace(whole, unknown_extents=True), "(static)": whole}
 
 
-def _reason(rewrite: Rewrite, guards: tuple[str, ...], failed: list[str], saturated: Saturated) -> str:
+def _fault(matcher: Matcher, nodes: Nodes, guards: tuple[str, ...], failed: list[str]) -> str:
+    rewrite, match = matcher.rewrite, matcher.at(nodes)
     if guards:
-        failures = " ".join(f"It fails the guard {guard_text(rewrite, name)}." for name in guards)
+        sentences = []
+        for name in guards:
+            values = match.why_false(rewrite.guards[name])
+            sentences.append(f"It fails the guard {guard_text(rewrite, name)}." + f" Here {values}." * bool(values))
         is_true = all(name.startswith(LIMIT) for name in guards)
-        return failures + " The rule is true without that, but is not thought worth trying here." * is_true
+        return " ".join(sentences) + " The rule is true without that, but is not thought worth trying here." * is_true
     if "(right side)" in failed:
-        return "Every guard holds, but the right side's arithmetic fails: an index out of range, or a division by zero."
+        cause = "" if rewrite.rhs is None else match.undefined([rewrite.rhs, *stated_types(rewrite.rhs)])
+        return f"Every guard holds, but the right side's arithmetic fails: {cause or 'a number is out of range'}."
     if failed:
-        return "Every guard holds, but a type has an unknown extent, and the rule is not marked even_if_dynamic()."
+        classes = dict.fromkeys(each for eclass, node in nodes.values() for each in (*node.operands, eclass))
+        dynamic = [each for each in classes if not matcher.types[each].is_static]
+        which = " and ".join(f"{matcher.names[each]} : {short_type(matcher.types[each])}" for each in dynamic[:2])
+        return (
+            f"Every guard holds, but the rule is not marked even_if_dynamic(), and meets an unknown extent in {which}."
+        )
+    return ""
+
+
+def _no_fault(saturated: Saturated, is_over: bool) -> str:
+    if is_over and saturated.iterations:
+        return "Every guard holds, but views were spelled as these ops only after the last iteration, too late for it."
+    if is_over:
+        return "Every guard holds, but no rule ran here: the target's compiler simplifies such code by itself."
     stopped = f" Saturation stopped at its {saturated.stop_reason}." * (saturated.stop_reason != "saturated")
     return f"Every guard holds, so it would fire here.{stopped}"
-
-
-def _wanted(term: Value) -> str:
-    """The op that a term asks for."""
-    assert term.kind
-    columns = term.arguments[schema.value_columns(term.kind) :]
-    operation = dict(zip([field.name for field in fields(term.kind)], columns, strict=True)).get("operation")
-    return operation.head.strip('"') if operation is not None and operation.role == "literal" else term.kind.name
-
-
-def _text(attribute: object) -> str:
-    return str(list(attribute) if isinstance(attribute, tuple) else attribute)
-
-
-class _Matcher:
-    """Matches as much of a left side as it can, to say where the rest fails."""
-
-    def __init__(self, rewrite: Rewrite, snapshot: Snapshot, names: list[str]) -> None:
-        self.rewrite, self.snapshot, self.names = rewrite, snapshot, names
-        self.members = useful_members(snapshot)
-        self.lhs, _, _, self.keys = patterns_of(rewrite)
-        self.values: dict[int, Value] = {}
-        stack = [rewrite.lhs]
-        for value in stack:
-            self.values[value.key] = value
-            stack += [column for column in value.arguments if isinstance(column, Value)]
-        self.terms = {key for key in self.keys if key in self.values}
-
-    def nearest(self) -> tuple[Nodes, str] | None:
-        starts = ((eclass, node) for eclass, nodes in enumerate(self.members) for node in nodes)
-        tries = (
-            itertools.islice(self._descend(self.lhs, eclass, node, [], {}, {}), _MAX_TRIED)
-            for eclass, node in starts
-            if self._fits(self.lhs, node)
-        )
-        return max(itertools.chain.from_iterable(tries), key=lambda each: len(each[0]), default=None)
-
-    def _fits(self, pattern: Pattern, node: Node) -> bool:
-        term = self.values[pattern.key]
-        if type(node.kind) is not term.kind or _wanted(term) not in (term.kind.name, op_name(node.kind)):
-            return False
-        listed = sum(child.is_list for child in pattern.children)
-        spare = len(children_of(node)) - len(pattern.children) + listed
-        return spare == 0 or (spare > 0 and listed > 0)
-
-    def _attributes(self, key: int, node: Node) -> Iterator[tuple[str, Expr, object]]:
-        columns = self.values[key].arguments[schema.value_columns(type(node.kind)) :]
-        return zip(node.kind.attributes, columns, node.kind.attributes.values(), strict=True)
-
-    def _descend(
-        self,
-        pattern: Pattern,
-        eclass: int,
-        node: Node,
-        agenda: list[tuple[Pattern, tuple[int, ...]]],
-        nodes: Nodes,
-        bound: dict[int, object],
-    ) -> Iterator[tuple[Nodes, str]]:
-        nodes, bound = nodes | {pattern.key: (eclass, node)}, dict(bound)
-        for name, column, value in self._attributes(pattern.key, node):
-            if column.role == "literal" and column.head.strip('"') != str(value):
-                yield nodes, f"The {op_name(node.kind)} has {name} {_text(value)}, and the rule needs {column!r}."
-                return
-            if column.role == "variable" and bound.setdefault(column.key, value) != value:
-                yield nodes, f"The rule uses {column!r} twice: it is {_text(bound[column.key])}, then {_text(value)}."
-                return
-        agenda = [*pattern.paired(children_of(node)), *agenda]
-        while agenda:
-            (child, classes), *agenda = agenda
-            term = self.values[child.key]
-            if bound.setdefault(child.key, classes) != classes:
-                yield nodes, f"The rule uses {term!r} twice, and the two values are not known to be equal."
-                return
-            if child.key in self.terms and child.key not in nodes:
-                fitting = [each for each in self.members[classes[0]] if self._fits(child, each)]
-                for each in fitting:
-                    yield from self._descend(child, classes[0], each, agenda, nodes, bound)
-                if not fitting:
-                    forms = [node_text(each, self.names, self.snapshot.types) for each in self.members[classes[0]]]
-                    known = " or ".join(forms[:3]) + f" or {counted(len(forms) - 3, 'other form')}" * (len(forms) > 3)
-                    name = self.names[classes[0]]
-                    yield nodes, f"The rule needs {name} to be a {_wanted(term)}, and it is {known or 'given'}."
-                return
-        others = "".join(f", or there is no {term!r} beside it" for term in self.rewrite.given)
-        yield (
-            nodes,
-            f"The ops fit, but a computed attribute differs, or one of them does nothing and was retired{others}.",
-        )
-
-    def described(self, nodes: Nodes) -> tuple[str, dict[str, str]]:
-        """The matched term, and what each variable stands for."""
-        variables: dict[str, str] = {}
-
-        def shown(pattern: Pattern, classes: tuple[int, ...]) -> list[str]:
-            if pattern.key not in nodes:
-                if pattern.key not in self.terms:
-                    typed = (f"{self.names[each]} : {short_type(self.snapshot.types[each])}" for each in classes)
-                    variables.setdefault(repr(self.values[pattern.key]), ", ".join(typed) or "none")
-                return [self.names[each] for each in classes]
-            _, node = nodes[pattern.key]
-            texts = [text for pair in pattern.paired(children_of(node)) for text in shown(*pair)]
-            for _, column, value in self._attributes(pattern.key, node):
-                if column.role == "variable":
-                    variables.setdefault(repr(column), _text(value))
-            is_after_effect = node.state is not None and pattern.children[0].key in nodes
-            text = call(node.kind, texts[node.state is not None :], [self.snapshot.types[at] for at in node.operands])
-            return [f"{{{texts[0]}; {text}}}" if is_after_effect else text]
-
-        return f"{self.names[nodes[self.lhs.key][0]]} = {shown(self.lhs, ())[0]}", variables

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from eqsat.explore.view import Line, note, tag
+from eqsat.ir import EqsatError
 
 NO_GRAPHVIZ = (
     "Drawing this needs Graphviz's `dot` and `neato` on the PATH: `apt install graphviz`, `brew install graphviz` or "
-    "`conda install -c conda-forge graphviz`. Until then, here it is as text."
+    "`conda install -c conda-forge graphviz`."
 )
 FONT = 'fontname="monospace" fontsize=10'
 _NEEDLESS = re.compile(
@@ -28,15 +29,18 @@ def label(text: str) -> str:
 
 @dataclass(frozen=True)
 class Picture:
-    svg: str
+    markup: str
     width: float  # in CSS pixels
     words: str  # the same as text
 
     def text(self) -> str:
         return self.words
 
+    def svg(self) -> str:
+        return self.markup
+
     def html(self) -> str:
-        data = quote(self.svg.replace('"', "'"), safe=" '/=,:;()[]")  # a third smaller than base64
+        data = quote(self.markup.replace('"', "'"), safe=" '/=,:;()[]")  # a third smaller than base64
         style = f"width:100%;max-width:{self.width:.0f}px;min-width:{self.width * _SMALLEST:.0f}px;margin:0"
         image = f'<img alt="" style="{style}" src="data:image/svg+xml,{data}">'
         return tag("div", image, "overflow-x:auto")
@@ -55,7 +59,12 @@ class Drawing:
 
     def svg(self) -> str:
         command = ["neato", "-n", "-Tsvg"] if self.is_placed else ["dot", "-Tsvg"]
-        drawn = subprocess.run(command, input=self.dot, capture_output=True, encoding="utf-8", check=True)
+        try:
+            drawn = subprocess.run(command, input=self.dot, capture_output=True, encoding="utf-8", check=True)
+        except FileNotFoundError:
+            raise EqsatError(NO_GRAPHVIZ) from None
+        except subprocess.CalledProcessError as error:
+            raise EqsatError(f"{NO_GRAPHVIZ} It said: {error.stderr.strip()}") from None
         # Notebooks hold many of these, so what repeats or does not show goes.
         svg = drawn.stdout[drawn.stdout.index("<svg") :]
         svg = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", svg)
@@ -65,8 +74,8 @@ class Drawing:
     def html(self) -> str:
         try:
             svg = self.svg()
-        except (FileNotFoundError, subprocess.CalledProcessError) as error:
-            hint = NO_GRAPHVIZ if isinstance(error, OSError) else f"{NO_GRAPHVIZ} It said: {error.stderr.strip()}"
+        except EqsatError as error:
+            hint = f"{error} Until then, here it is as text."
             return note(hint).html() + Line(self.words, "font-family:monospace;white-space:pre-wrap").html()
         points = float(re.findall(r'width="([\d.]+)pt"', svg)[0])
         return Picture(svg, points * 4 / 3, self.words).html()

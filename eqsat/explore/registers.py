@@ -2,7 +2,8 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from numbers import Integral
 from typing import NamedTuple
 
 from eqsat.explore.pictures import Picture
@@ -28,9 +29,10 @@ def vregs(shape: Sequence[int], element: str = "f32") -> Rows[Tiling]:
     fitting = [name for name, each in ELEMENTS.items() if each.bits in (4, 8, 16, 32) and each.family != "scaled"]
     if element not in fitting:
         raise EqsatError(f"a vreg holds no element type {element!r}; choose from {', '.join(fitting)}")
-    if not shape or min(shape) < 1:
-        raise EqsatError(f"a shape has one or more extents of at least 1, not {list(shape)}")
-    type = Type("vector", element, tuple(shape))
+    given, shape = shape, tuple(shape) if isinstance(shape, Iterable) else ()
+    if not shape or not all(isinstance(extent, Integral) and extent >= 1 for extent in shape):
+        raise EqsatError(f"a shape has one or more extents of at least 1, like (8, 128), not {given!r}")
+    type = Type("vector", element, tuple(map(int, shape)))
     *leading, rows, columns = tiles.extents(type)
     count, packing, height = tiles.vregs(type), tiles.packing(type), tiles.tile_rows(type)
     down, across = ceiling(rows, height), ceiling(columns, LANES)

@@ -11,9 +11,11 @@ from eqsat.derivation import derive
 from eqsat.derivation.chains import Chains
 from eqsat.derivation.patterns import Equation, Pattern
 from eqsat.derivation.replay import Bindings, Replay, Term
+from eqsat.egraph.rules import Rule
 from eqsat.egraph.saturation import Saturated
+from eqsat.explore.naming import growth, sizes, useful_members
 from eqsat.explore.pictures import FONT, Drawing, label
-from eqsat.explore.subject import egraphs_of
+from eqsat.explore.subject import check_choice, check_counts, described, egraphs_of
 from eqsat.explore.view import BLUE, RED, Cell, Line, Rows, Table, amount, clipped, counted, note, title
 from eqsat.ir import EqsatError
 
@@ -54,6 +56,7 @@ def used_rules(result: Result) -> set[str]:
 def interactions(result: Result, *, arrows: int = 18) -> Rows[Enabling]:
     """Which rule enabled which. The picture has at most `arrows`: first those among the derivation's own rules."""
     saturation = egraphs_of(result)
+    check_counts(0, arrows=arrows)
     counts = Counter[tuple[str, str]]()
     for saturated in _saturations(result):
         replay = Chains(saturation.retrace(saturated).snapshot).replay
@@ -125,24 +128,25 @@ def _graph(rules: list[str], arrows: list[Enabling], counts: Counter[tuple[str, 
 def activity(result: Result, by: str = "matches") -> Rows[Work]:
     """Each rule's matches, growth and time. `by` picks the one shown for each iteration: matches, nodes or seconds."""
     saturation = egraphs_of(result)
-    if by not in _MEASURES:
-        raise EqsatError(f"unknown measure {by!r}; choose from {', '.join(_MEASURES)}")
-    matches, nodes, sizes = Counter[tuple[str, int]](), Counter[tuple[str, int]](), Counter[int]()
+    check_choice("by", by, _MEASURES)
+    matches, nodes, totals = Counter[tuple[str, int]](), Counter[tuple[str, int]](), Counter[int]()
     seconds: dict[tuple[str, int], float] = {}
     saturations = _saturations(result)
     steps = range(1, max((len(each.iterations) for each in saturations), default=0) + 1)
+    for saturated in saturation.units:
+        counts = [sizes(each)[1] for each in growth(saturation, saturated)]
+        totals.update({step: counts[: step + 1][-1] for step in steps})
     for saturated in saturations:
-        sizes.update({step: last.nodes for step in steps for last in saturated.iterations[:step][-1:]})
         for step, iteration in enumerate(saturated.iterations, 1):
             for rule, (count, time) in iteration.work.items():
                 matches[rule, step] += count
                 seconds[rule, step] = seconds.get((rule, step), 0) + time
         traced = saturation.retrace(saturated).snapshot
-        known = {node for _, node in traced.written}
+        unmade = {node for each in useful_members(traced) for node in each} - {node for _, node in traced.written}
         for firing in traced.firings:
-            made = {node for _, node in firing.made} - known
+            made = {node for _, node in firing.made} & unmade
             nodes[firing.rule, firing.iteration] += len(made)
-            known |= made
+            unmade -= made
     found = [Work(*key, count, nodes[key], seconds[key]) for key, count in matches.items()]
 
     def measure(work: Iterable[Work], name: str) -> float:
@@ -162,23 +166,28 @@ def activity(result: Result, by: str = "matches") -> Rows[Work]:
             for number in each_step
         ]
         rows.append([rule, *(figure(measure(by_rule[rule], name), name) for name in _MEASURES), *heat])
-    rows.append(["nodes in the e-graph", "", "", "", *(f"{sizes[step]:,}" for step in steps)])
+    rows.append(["nodes in the e-graph", "", "", "", *(f"{totals[step]:,}" for step in steps)])
     return Rows(
         found,
         title(f"{_MEASURES[by]} by rule and iteration"),
         Table(["rule", "matches", "nodes", "ms", *map(str, steps)], rows),
         note(f"Left out: {counted(len(ranked) - _MAX_RULES, 'rule')} with less." if ranked[_MAX_RULES:] else ""),
+        note("The last line is of the first saturation." * any(rounds[1:] for rounds in result._histories)),
     )
 
 
-def ablation(result: Result, leave_out: Iterable[str] | None = None) -> Rows[Loss]:
+def ablation(result: Result, leave_out: Iterable[str | Rule] | str | Rule | None = None) -> Rows[Loss]:
     """Optimizes again without each rule or family in turn; by default, each rule that matched at all."""
     saturation = egraphs_of(result)
     if leave_out is None:
         # A fusion only says what the back end does anyway, so without it the costs would just be wrong.
         matched = {rule for each in _saturations(result) for iteration in each.iterations for rule in iteration.work}
         leave_out = [rule.name for rule in saturation.rules if rule.name in matched and not rule.is_fusion]
-    subsets = {name: saturation.rules - name for name in ([leave_out] if isinstance(leave_out, str) else leave_out)}
+    listed = leave_out if isinstance(leave_out, Iterable) and not isinstance(leave_out, str) else [leave_out]
+    names = [each.name if isinstance(each, Rule) else each for each in listed]
+    if strays := [each for each in names if not isinstance(each, str)]:
+        raise EqsatError(f"`leave_out` lists rules, or names of rules and families, not {described(strays[0])}")
+    subsets = {name: saturation.rules - name for name in names}
     found = []
     for name, rules in subsets.items():
         without = optimize(

@@ -6,7 +6,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from eqsat.ir import EqsatError
 
 # Styles are inline and colours translucent, so that a view suits any theme and needs no style sheet.
 MONOSPACE = "font-family:monospace;font-size:12px;white-space:pre-wrap;overflow-wrap:anywhere"
@@ -14,6 +16,15 @@ _TABLE = "margin:4px 0;text-align:right;table-layout:auto;border-spacing:8px 1px
 _ON_SLIDE = (
     "for (const f of this.parentNode.nextSibling.children) "
     "f.style.display = Math.min(this.value - f.dataset.from, f.dataset.to - this.value) >= 0 ? '' : 'none'"
+)
+_ON_KEY = (
+    "const by = {ArrowLeft: -1, ArrowRight: 1}[event.key], s = this.querySelector('input'); "
+    "if (by && !event.altKey && !event.metaKey) "
+    "{ s.value = +s.value + by; s.oninput(); event.preventDefault(); event.stopPropagation() }"
+)
+_PAGE = (
+    '<!doctype html><meta charset="utf-8"><title>eqsat</title>'
+    '<body style="font:14px sans-serif" onload="document.querySelector(\'input\')?.focus({preventScroll: true})">'
 )
 MAX_LINE = 400  # characters of code
 GREEN, RED, BLUE, GREY = "46,160,67", "248,81,73", "56,139,253", "128,128,128"
@@ -46,6 +57,11 @@ class Part(Protocol):
     def html(self) -> str: ...
 
 
+@runtime_checkable
+class Pictured(Protocol):
+    def svg(self) -> str: ...
+
+
 class View:
     """Shows as HTML in a notebook and as text elsewhere."""
 
@@ -59,9 +75,25 @@ class View:
         return tag("div", "".join(part.html() for part in self._parts))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a web page that needs nothing else."""
-        page = '<!doctype html><meta charset="utf-8"><title>eqsat</title><body style="font:14px sans-serif">'
-        Path(path).write_text(page + self.html(), encoding="utf-8")
+        """Writes a web page that needs nothing else, or the view's picture if the name ends in .svg."""
+        if not isinstance(path, str | os.PathLike):
+            raise EqsatError(f"save() takes the name of a file, not {path!r}")
+        suffix = Path(path).suffix.lower()
+        if suffix in (".png", ".jpg", ".jpeg", ".pdf"):
+            raise EqsatError(f"{path}: a view is saved as .html or .svg")
+        content = self._picture(path) if suffix == ".svg" else _PAGE + self.html()
+        try:
+            Path(path).write_text(content, encoding="utf-8")
+        except OSError as error:
+            raise EqsatError(f"{path}: {error.strerror}") from None
+
+    def _picture(self, path: str | os.PathLike[str]) -> str:
+        parts = list(self._parts)
+        for part in parts:
+            if isinstance(part, Pictured):
+                return part.svg()
+            parts += [track[-1] for track in part.tracks] if isinstance(part, Slider) else []
+        raise EqsatError(f"{path}: this view has no picture; save it as .html")
 
     def __repr__(self) -> str:
         return self.text()
@@ -194,4 +226,6 @@ class Slider:
                 frames.append(f'<div data-from="{steps[0]}" data-to="{steps[-1]}"{hidden}>{part.html()}</div>')
         slider = f'<input type="range" min="0" max="{last}" value="{last}" style="width:320px" oninput="{_ON_SLIDE}">'
         control = tag("label", f"{escaped(self.label)} 0 {slider} {last}", "display:flex;gap:8px;align-items:center")
-        return tag("div", control * (last > 0) + tag("div", "".join(frames)))
+        # Without the last attribute, JupyterLab takes the arrow keys for its own shortcuts.
+        keys = f' tabindex="-1" style="outline:none" onkeydown="{_ON_KEY}" data-lm-suppress-shortcuts="true"'
+        return f"<div{keys * (last > 0)}>{control * (last > 0)}{tag('div', ''.join(frames))}</div>"

@@ -26,7 +26,11 @@ def with_calls_inlined(program: Program) -> Program:
     if program.source is None or any(op.origin is None for op in program.body.walk()):
         return program  # its text is not what it holds
     parsed = builds.reparse(program.source, program.dialects)
-    return replace(read(parsed.text()), before_inlining=program.source) if inline_calls(parsed) else program
+    return (
+        replace(read(parsed.text(), program.filename), before_inlining=program.source)
+        if inline_calls(parsed)
+        else program
+    )
 
 
 def inline_calls(parsed: builds.Parsed) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 import eqsat
 from eqsat import explore
-from eqsat.dsl import Ints, Rewrite, RuleSet, Value, apply, rewrite, shape_cast, tile, transpose
+from eqsat.dsl import Ints, Rewrite, RuleSet, Value, apply, count_up, rewrite, shape_cast, tile, transpose
 from eqsat.pipeline import pieces
 
 MATRIX = "tensor<4x8xf32>"
@@ -64,7 +64,7 @@ def test_ablation_gives_the_cost_lost(biased):
 def test_why_not_names_the_guard_and_the_match(biased):
     [miss] = explore.why_not(biased, "view_is_operand")
     assert miss.failed_guards == ("moves_nothing",)
-    assert miss.variables == {"x": "%arg1 : 1x8xf32", "v": "[(4,0)][(8,1)]"}
+    assert miss.variables == {"x": "%0 : 8x4xf32", "permutation": "[1, 0]"}
 
 
 def test_why_not_says_which_op_is_missing(biased):
@@ -107,12 +107,33 @@ def doubled(x: Value) -> Rewrite:
     return rewrite(apply("addf", x, x, element="f32"), to=x)
 
 
+@mine.rule
+def one_false_side(x: Value, p: Ints) -> Rewrite:
+    return rewrite(transpose(x, p), to=transpose(x, p)).when(is_bytes=(x.rank == 2) & (x.element == "i8"))
+
+
+@mine.rule
+def computed_attribute(x: Value) -> Rewrite:
+    return rewrite(transpose(x, count_up(x.rank)), to=x)
+
+
+@mine.rule
+def needs_a_neighbour(x: Value, p: Ints) -> Rewrite:
+    return rewrite(transpose(x, p), to=transpose(x, p)).beside(tile(x, p))
+
+
 @pytest.mark.parametrize(
     ("rule", "reason"),
     [
-        (two_guards, "It fails the guard is_square: x.shape[0] == x.shape[1]."),
-        (out_of_range, "the right side's arithmetic fails"),
-        (doubled, "uses x twice"),
+        (two_guards, "It fails the guard is_square: x.shape[0] == x.shape[1]. Here x.shape[0] is 4, x.shape[1] is 8."),
+        (out_of_range, "the right side's arithmetic fails: p[7] has no value, as p is [1, 0]."),
+        (doubled, "uses x twice, and %arg0 is not known to equal %arg1."),
+        (one_false_side, "Here x.element is f32."),
+        (
+            computed_attribute,
+            "The transpose has permutation [1, 0], and the rule needs range(len(x.shape)), which is [0, 1]",
+        ),
+        (needs_a_neighbour, "there is no tile(x, p) beside them"),
         (eqsat.default_rules()["view_into_elementwise"], "The rule needs"),
     ],
     ids=lambda each: getattr(each, "name", ""),
@@ -144,7 +165,39 @@ def test_why_not_sees_limits_numerics_and_unknown_extents():
     def of_matrix(x: Value, p: Ints) -> Rewrite:
         return rewrite(transpose(x, p), to=transpose(x, p)).when(is_matrix=x.rank == 2)
 
-    assert "unknown extent" in explore.why_not(dynamic, of_matrix)[0].reason
+    assert "unknown extent in %x : ?x8xf32" in explore.why_not(dynamic, of_matrix)[0].reason
+
+
+def cell(rules, rank):
+    """As a notebook runs it, again and again."""
+
+    @rules.rule
+    def twice_transposed(x: Value, p: Ints) -> Rewrite:
+        cancels = count_up(p.length).all(lambda at: p[p[at]] == at)
+        return rewrite(transpose(transpose(x, p), p), to=x).when(cancels=cancels, has_rank=x.rank == rank)
+
+    return twice_transposed
+
+
+def test_why_not_knows_a_rule_that_was_defined_again():
+    rules = RuleSet()
+    cell(rules, 2)
+    result = eqsat.optimize(eqsat.trace(lambda x: x.T.T, MATRIX), rules=rules)
+    assert "the derivation of the result uses it" in explore.why_not(result, cell(rules, 2)).text()
+    changed = explore.why_not(result, cell(rules, 3))
+    assert "The saturation had another definition of it, which matched" in changed.text()
+    assert changed[0].failed_guards == ("has_rank",)
+    assert "did fire" in explore.why_not(result, "twice_transposed").text()
+
+
+def test_why_not_shows_what_a_rule_made_in_vain():
+    result = eqsat.optimize(eqsat.trace(lambda x: np.exp(x).T, MATRIX), rules=[transpose_into_exp])
+    assert explore.why_not(result, transpose_into_exp).text().splitlines()[2:] == [
+        "%1 = transpose(exp(%arg0), [1, 0])",
+        "  made e1 = transpose(%arg0, [1, 0])",
+        "  made %1 = exp(e1)",
+    ]
+    assert "e1 : 8x4xf32    ◀ the focus\n     transpose(%arg0, [1, 0])" in explore.egraph(result, "e1").text()
 
 
 def test_best_lists_every_program_of_a_small_egraph_in_order():

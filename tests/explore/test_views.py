@@ -173,6 +173,25 @@ def test_vregs_count_padding_and_packing(shape, element, expected):
         (lambda result: explore.ablation(result, ["nothing"]), "no rule or family named 'nothing'"),
         (lambda result: explore.why_not(result, "nothing"), "no rule named 'nothing'"),
         (lambda result: explore.best(result, 0), "at least 1"),
+        (lambda result: explore.egraph(result, "3"), "for a line, pass the number 3"),
+        (lambda result: explore.egraph(result, "arg1"), "did you mean %arg1"),
+        (lambda result: explore.egraph(result, 3), "a traced program has no lines"),
+        (lambda result: explore.egraph(result, result), "`focus` is a value's name"),
+        (lambda result: explore.egraph(result, nodes="3"), "`nodes` must be a whole number"),
+        (lambda result: explore.egraph(result.mlir), r"not a str: pass eqsat.optimize\(\) of it"),
+        (lambda result: explore.derivation(result, chains=-1), "at least 0"),
+        (lambda result: explore.interactions(result, arrows=None), "`arrows` must be"),
+        (lambda result: explore.costs(result, "unit"), "choose from line, op"),
+        (lambda result: explore.why_not(result, "view_compose"), "did you mean views_compose"),
+        (lambda result: explore.why_not(result, eqsat.default_rules()), "one rule or its name, not a RuleSet"),
+        (lambda result: explore.why_not(result, rules), "decorate it"),
+        (lambda result: explore.ablation(result, 3), "not an int"),
+        (lambda result: explore.chips(result, "tpu-v9"), "tpu-v9"),
+        (lambda result: explore.costs(result).save("costs.svg"), "has no picture"),
+        (lambda result: explore.egraph(result).save("graph.png"), "saved as .html or .svg"),
+        (lambda result: explore.costs(result).save("no/such/folder.html"), "No such file"),
+        (lambda _: explore.vregs("8x128"), r"like \(8, 128\)"),
+        (lambda _: explore.vregs(128), r"like \(8, 128\)"),
         (lambda _: explore.vregs((8, 128), "f64"), "choose from"),
         (lambda _: explore.vregs((0, 128)), "at least 1"),
     ],
@@ -180,3 +199,33 @@ def test_vregs_count_padding_and_packing(shape, element, expected):
 def test_bad_arguments_get_clear_errors(result, call, message):
     with pytest.raises(eqsat.EqsatError, match=message):
         call(result)
+
+
+@pytest.mark.parametrize("name", sorted({*explore.__all__} - {"vregs"}))
+def test_each_view_refuses_a_program(result, name):
+    with pytest.raises(eqsat.EqsatError, match="takes a Result, not a Program"):
+        getattr(explore, name)(result.program, *["views_compose"] * (name == "why_not"))
+
+
+@needs_graphviz
+def test_a_picture_is_saved_as_svg(result, tmp_path):
+    for view, words in [
+        (explore.egraph(result), "tanh(e"),
+        (explore.interactions(result), "views_compose"),
+        (explore.vregs((8, 128)), "sublane 7"),
+    ]:
+        view.save(tmp_path / "g.SVG")
+        root = ElementTree.parse(tmp_path / "g.SVG").getroot()
+        assert root.tag == "{http://www.w3.org/2000/svg}svg"
+        assert words in "".join(root.itertext())
+
+
+def test_shapes_and_attributes_get_no_box():
+    program = eqsat.trace(lambda x: np.tile(x.reshape(1, 8), (4, 1)) * np.tile(x, 4).reshape(4, 8), "tensor<8xf32>")
+    shape = re.search(r"(%\d+) = tosa.const_shape", str(program))[1]
+    traced = eqsat.optimize(program, rules=[])
+    read = eqsat.optimize(traced.mlir, rules=[])
+    assert "const" not in explore.egraph(read).text()
+    assert "const_shape" in explore.egraph(read, shape).text()
+    with pytest.raises(eqsat.EqsatError, match="only a part of how the dialect writes"):
+        explore.egraph(traced, shape)

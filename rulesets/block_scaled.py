@@ -22,10 +22,12 @@ from eqsat.egraph.terms import (
 from eqsat.egraph.view_terms import View, exists, view
 from eqsat.ir import ops
 from eqsat.ir.elements import BLOCK_SCALED, MXINT8, Array, family, from_bits, numbers_of, width
-from eqsat.ir.views import IndexMap, crossings
+from eqsat.ir.views import crossings
 from eqsat.rulesets.shapes import repeated
 
 block_scaled = RuleSet("block_scaled", dialects=["tosa"])
+
+_of_blocks = computed(View)(crossings.of_blocks)
 
 # The least that a normalized block's largest element can be; mxint8 as its raw byte.
 _NORMAL = {"f4E2M1FN": 4, "f6E2M3FN": 4, "f6E3M2FN": 16, "f8E4M3FN": 240, "f8E5M2": 32768, MXINT8: 64}
@@ -75,9 +77,8 @@ def _in_blocks(extents: Ints) -> Ints:
     return extents.replace(-1, extents[-1] // ops.BLOCK)
 
 
-@computed(View)
-def _of_scales(data: IndexMap) -> IndexMap | None:
-    return crossings.of_blocks(data, ops.BLOCK)
+def _of_scales(data: View) -> View:
+    return _of_blocks(data, ops.BLOCK)
 
 
 def _is_blocks(x: Value) -> Condition:

@@ -10,7 +10,7 @@ from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr, ints, text
 from eqsat.egraph.primitives import Computation
 from eqsat.egraph.terms import Value, Values
-from eqsat.ir import ops
+from eqsat.ir import Kind, ops
 from eqsat.proving import logic
 from eqsat.proving.logic import Solver, Term, Undecided, Unsupported, all_of, any_of, either, negated, same
 from eqsat.proving.meanings import HINTS, MEANINGS
@@ -40,10 +40,15 @@ class Reach(NamedTuple):
     rank: int
     is_cut_short: bool  # whether it left out cases in which the rule counts past MAX_COUNT
     limits: frozenset[str] = frozenset()  # what else the meanings left out
+    contracts: frozenset[tuple[str, int]] = frozenset()
 
 
-class _Case:
-    def __init__(self, sides: Sides, path: Path, rank: int, is_static: bool) -> None:
+class Case:
+    KINDS: tuple[type[Kind], ...] = ()  # those that it gives a meaning, beside the table's
+
+    def __init__(self, sides: Sides, path: Path, rank: int, is_static: bool, solver: Solver) -> None:
+        self.solver = solver
+        self.contracts: dict[str, int] = {}  # those assumed, with the size up to which each is checked
         self.sides, self.path, self.limit, self.is_static = sides, path, rank, is_static
         self.typing = Typing(path, is_static, setting_of(sides))
         self.at_run_time = self.typing.setting.at_run_time
@@ -80,7 +85,7 @@ class _Case:
         if expr.head not in ("container-of", "element-of", "shape-of"):
             raise _AboutLanes("it depends on what is known of a value")
         [value], field = operands_of(expr), ("container-of", "element-of", "shape-of").index(expr.head)
-        if value.key in self.sides.matched:
+        if value.key in self.sides.matched and not callable(self.meaning(value)):
             if self.at_run_time and not self.sides.rewrite.unknown_extents:  # each type that it looks at is static
                 self.path.assume(all_of(extent >= 0 for extent in self.meaning(value).shape))
             return self.meaning(value)[field]
@@ -176,6 +181,9 @@ class _Case:
             if term.type_of and (term.key != sides.rhs.key or sides.rewrite.one_way):
                 stated[term.key] = tuple(map(self.compute, (term.container, term.element, term.shape)))
         old, new = self.meaning(sides.lhs), self.meaning(sides.rhs)
+        if sides.rhs.kind is schema.Pair and callable(old):
+            place = self.path.pick(range(2))
+            old, new = old(place), new(place)
         if not isinstance(old, Tensor) or not isinstance(new, Tensor):
             raise Unsupported("it replaces several results at once")
         needs, acceptances = self._taken()
@@ -241,14 +249,14 @@ class _Case:
             found.append(all_of(parts))
         return found
 
-    def suspect(self, solver: Solver, fault: Term) -> Suspect | None:
-        model = solver.model(*self.path.assumed, fault)
+    def suspect(self, fault: Term) -> Suspect | None:
+        model = self.solver.model(*self.path.assumed, fault)
         if model is None:
             return None
         for bound in _SMALL:
             try:
                 small = (all_of([each >= -bound, each <= bound]) for each in self.symbols)
-                if smaller := solver.model(*self.path.assumed, fault, *small):
+                if smaller := self.solver.model(*self.path.assumed, fault, *small):
                     model = smaller
                     break
             except Undecided:
@@ -272,15 +280,19 @@ def _declared(shape: Index) -> Index:
     return tuple(either(extent < 0, ops.UNKNOWN, extent) for extent in shape)
 
 
-def prove_indexed(sides: Sides, refute: Callable[[Suspect], None], with_lanes: bool, is_static: bool) -> Reach | None:
+def prove_indexed(
+    sort: type[Case], sides: Sides, refute: Callable[[Suspect], None], with_lanes: bool, is_static: bool
+) -> Reach | None:
     """None if nothing matches. Without lanes, or with unknown extents, it proves only the shapes."""
-    most, limits = setting_of(sides).rank, set[str]()
+    most, limits, contracts = setting_of(sides).rank, set[str](), dict[str, int]()
     solver, rank, least_met, is_cut_short = Solver(), most, most + 1, False
 
-    def run(path: Path) -> tuple[_Case, list[Term] | None]:
-        case = _Case(sides, path, rank, is_static)
+    def run(path: Path) -> tuple[Case, list[Term] | None]:
+        case = sort(sides, path, rank, is_static, solver)
         try:
             return case, case.match(with_lanes)
+        except Undecided:
+            raise Unsupported("the solver ran out of steps") from None
         except Mistyped:  # the right side is
             return case, [True]
         except Dropped:
@@ -296,8 +308,9 @@ def prove_indexed(sides: Sides, refute: Callable[[Suspect], None], with_lanes: b
                 is_cut_short = is_cut_short or bool(solver.model(*case.path.assumed))
                 continue
             limits |= case.typing.limits
+            contracts |= case.contracts
             for fault in faults:
-                if suspect := case.suspect(solver, fault):
+                if suspect := case.suspect(fault):
                     refute(suspect)
             if case.longest < least_met and solver.model(*case.path.assumed):
                 least_met = case.longest
@@ -307,4 +320,4 @@ def prove_indexed(sides: Sides, refute: Callable[[Suspect], None], with_lanes: b
                 raise Unsupported("the solver ran out of steps") from None
     if least_met > rank and rank < most:
         raise Unsupported("the solver ran out of steps")
-    return Reach(rank, is_cut_short, frozenset(limits)) if least_met <= rank else None
+    return Reach(rank, is_cut_short, frozenset(limits), frozenset(contracts.items())) if least_met <= rank else None

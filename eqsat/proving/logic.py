@@ -1,5 +1,6 @@
 """Formulas whose parts are Python's values where they are known, and Z3's where they are not."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,22 +15,33 @@ class Unsupported(Exception):
     """Says why the prover cannot decide."""
 
 
+class Unconfirmed(Unsupported):
+    """The solver finds a difference, but has no example that shows one in the interpreter."""
+
+
 def is_known(term: Term) -> bool:
     return not isinstance(term, z3.ExprRef)
+
+
+def key_of(term: Any) -> object:
+    """Equal for terms that are written alike, so long as they are held: Z3 reuses the numbers of dead ones."""
+    if isinstance(term, tuple):
+        return type(term), *map(key_of, term)
+    return term if is_known(term) else ("z3", term.get_id())
 
 
 def all_of(parts: Iterable[Term]) -> Term:
     open_parts = [part for part in parts if part is not True]
     if any(part is False for part in open_parts):
         return False
-    return z3.And(open_parts) if open_parts[1:] else open_parts[0] if open_parts else True
+    return _joined(z3.Z3_mk_and, open_parts) if open_parts[1:] else open_parts[0] if open_parts else True
 
 
 def any_of(parts: Iterable[Term]) -> Term:
     open_parts = [part for part in parts if part is not False]
     if any(part is True for part in open_parts):
         return True
-    return z3.Or(open_parts) if open_parts[1:] else open_parts[0] if open_parts else False
+    return _joined(z3.Z3_mk_or, open_parts) if open_parts[1:] else open_parts[0] if open_parts else False
 
 
 def negated(part: Term) -> Term:
@@ -75,8 +87,28 @@ def picked(options: Sequence[Term], at: Term) -> Term:
 
 def unknown_function(name: str, *arguments: Term) -> Term:
     """From integers and names to an integer."""
-    function = z3.Function(f"{name}/{len(arguments)}", *[z3.IntSort()] * (len(arguments) + 1))
-    return function(*map(code, arguments))
+    function, terms = (
+        _function(name, len(arguments)),
+        [x if isinstance(x, z3.ExprRef) else _number(x) for x in arguments],
+    )
+    array = (z3.Ast * len(terms))(*(each.ast for each in terms))
+    return z3.ArithRef(z3.Z3_mk_app(function.ctx_ref(), function.ast, len(terms), array), function.ctx)
+
+
+@functools.lru_cache(maxsize=2**10)
+def _function(name: str, count: int) -> Any:
+    return z3.Function(f"{name}/{count}", *[z3.IntSort()] * (count + 1))
+
+
+@functools.lru_cache(maxsize=2**10)
+def _number(known: int | str) -> Term:
+    return z3.IntVal(int(code(known)))
+
+
+def _joined(make: Any, parts: list[Term]) -> Term:
+    """Z3's own `And` and `Or` spend most of a proof's time on checking their arguments."""
+    array = (z3.Ast * len(parts))(*(each.ast for each in parts))
+    return z3.BoolRef(make(parts[0].ctx_ref(), len(parts), array), parts[0].ctx)
 
 
 class Undecided(Exception):
@@ -88,6 +120,16 @@ class Solver:
 
     def __init__(self) -> None:
         self._context = z3.Context()
+        self._possible: dict[int, tuple[Term, bool]] = {}  # holds the term, since Z3 reuses the numbers of dead ones
+
+    def is_possible(self, *parts: Term) -> bool:
+        """For what each path asks again of the way so far. Raises Undecided."""
+        formula = all_of(parts)
+        if is_known(formula):
+            return bool(formula)
+        if formula.get_id() not in self._possible:
+            self._possible[formula.get_id()] = formula, self.model(formula) is not None
+        return self._possible[formula.get_id()][1]
 
     def model(self, *parts: Term, logic: str | None = None) -> "Model | None":
         """Raises Undecided."""

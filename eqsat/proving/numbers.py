@@ -14,7 +14,7 @@ from eqsat.egraph import arithmetic
 from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.primitives import Computation, Definition, Table
 from eqsat.ir.operations import OPERATIONS, POISON_FLAGS
-from eqsat.proving import logic
+from eqsat.proving import logic, symbols
 from eqsat.proving.logic import Term, Unsupported, all_of, any_of, either, is_known, negated, same
 from eqsat.proving.meanings import TWINS
 from eqsat.proving.paths import Dropped, Path
@@ -61,7 +61,7 @@ class Arithmetic:
     """`leaf` gives the variables and what a rule reads of a value. `constant` makes a number of the right sort."""
 
     def __init__(self, path: Path, leaf: Callable[[Expr], Term], constant: Callable[[int], Term]) -> None:
-        self.path, self._leaf, self._constant = path, leaf, constant
+        self.path, self._leaf, self.constant = path, leaf, constant
         self.is_cut_short = False  # whether the path is one on which a range is longer than MAX_COUNT
         self.named: Callable[[Term], Term] = lambda term: term  # may make a case of each element type
         self._values: dict[int, Term] = {}
@@ -74,6 +74,9 @@ class Arithmetic:
         """Stands in for an expression that reads what is known of a value."""
         if any(each.head == arithmetic.BOUNDS for each in subexpressions([expr])):
             self._values[expr.key] = value
+
+    def bind(self, expr: Expr, value: Term) -> None:
+        self._values.setdefault(expr.key, value)
 
     def _value(self, expr: Expr) -> Term:
         if expr.key not in self._values:
@@ -103,7 +106,7 @@ class Arithmetic:
             self._need(is_defined)
             return found
         if isinstance(source, Computation):
-            raise Unsupported("it calls Python, which the solver cannot see into")
+            return self._run(source, arguments)
         # Of a fact about an open name, only what it says of the operations that trap is known.
         [name] = arguments
         value = logic.unknown_function(source.name, name)
@@ -111,6 +114,15 @@ class Arithmetic:
             found = source.lookup(operation)
             self._need(logic.implies(same(name, operation), found is not None and value == int(found)))
         return value
+
+    def _run(self, source: Computation, arguments: list[Term]) -> Term:
+        if self._needs or any(map(z3.is_bv, arguments)):
+            raise Unsupported("it calls Python, which the solver cannot see into")
+        try:
+            return symbols.called(self.path, source.function, arguments)
+        except symbols.CountsTooFar:
+            self.is_cut_short = True
+            raise Dropped from None
 
     def _need(self, condition: Term) -> None:
         if condition is False:
@@ -123,13 +135,13 @@ class Arithmetic:
         return term
 
     def _number(self, term: Term) -> Term:
-        return z3.If(term, self._constant(1), self._constant(0)) if z3.is_bool(term) else term
+        return z3.If(term, self.constant(1), self.constant(0)) if z3.is_bool(term) else term
 
     def _choose(self, condition: Term, chosen: Term, other: Term) -> Term:
         if is_known(condition) or (_is_condition(chosen) and _is_condition(other)):
             return either(condition, chosen, other)
         chosen, other = (logic.code(self._number(each)) for each in (chosen, other))
-        return either(condition, *(self._constant(int(each)) if is_known(each) else each for each in (chosen, other)))
+        return either(condition, *(self.constant(int(each)) if is_known(each) else each for each in (chosen, other)))
 
     def _tree(self, tree: arithmetic.Tree, arguments: tuple[Term, ...]) -> Term:
         if isinstance(tree, str):

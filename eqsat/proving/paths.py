@@ -44,6 +44,13 @@ class Path:
             self._pinned[condition.get_id()] = condition, holds
         return bool(self._pinned[condition.get_id()][1])
 
+    def pinned(self, term: Term) -> Term:
+        """With each number that has been pinned as its value."""
+        if type(term) is tuple:
+            return tuple(map(self.pinned, term))
+        value = None if is_known(term) else self._pinned.get(term.get_id(), (None, None))[1]
+        return term if value is None else value
+
     def pin(self, number: Term, limit: int) -> int | None:
         """Its value if that is from 0 up to the limit, and otherwise None."""
         if not is_known(number):

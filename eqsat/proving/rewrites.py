@@ -8,12 +8,13 @@ from eqsat.checking.cases import CounterExample
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.ir import ops
 from eqsat.proving import examples, indexed, lanewise
-from eqsat.proving.logic import Unsupported
+from eqsat.proving.logic import Unconfirmed, Unsupported
 from eqsat.proving.meanings import MEANINGS
 from eqsat.proving.numbers import MAX_COUNT
 from eqsat.proving.settings import setting_of
 from eqsat.proving.sides import Sides, is_elementwise
 from eqsat.proving.tensors import MAX_RANK
+from eqsat.proving.views.cases import ViewCase, has_maps
 
 _SUSPECTS = 6
 
@@ -23,10 +24,6 @@ class Refuted(Exception):
         self.example = example
 
 
-class Unconfirmed(Unsupported):
-    """The solver finds a difference, but its own example does not show one in the interpreter."""
-
-
 class Scope(NamedTuple):
     """What a proof covers."""
 
@@ -34,17 +31,23 @@ class Scope(NamedTuple):
     elements: tuple[str, ...] | None = None  # or any
     limits: frozenset[str] = frozenset()
     undecided: frozenset[str] = frozenset()  # the element types at which the solver gave up
+    contracts: frozenset[tuple[str, int]] = frozenset()  # those assumed, with the size up to which each is checked
 
     def __and__(self, other: "Scope") -> "Scope":
         lists = [each for each in (self.elements, other.elements) if each is not None]
         elements = tuple(each for each in lists[0] if each in lists[-1]) if lists else None
-        return Scope(min(self.rank, other.rank), elements, self.limits | other.limits, self.undecided | other.undecided)
+        sets = (mine | theirs for mine, theirs in zip(self[2:], other[2:], strict=True))
+        return Scope(min(self.rank, other.rank), elements, *sets)  # type: ignore[arg-type]
 
     def __str__(self) -> str:
         elements = "any element type" if self.elements is None else ", ".join(self.elements)
         if self.undecided:
             elements += f", but not {', '.join(each for each in lanewise.ELEMENTS if each in self.undecided)}"
-        return "; ".join([f"ranks and lists up to {self.rank}", "all known extents", elements, *sorted(self.limits)])
+        parts = [f"ranks and lists up to {self.rank}", "all known extents", elements, *sorted(self.limits)]
+        if self.contracts:
+            names, least = ", ".join(sorted(name for name, _ in self.contracts)), min(n for _, n in self.contracts)
+            parts.append(f"given the contract of {names}, not proved but checked on all maps of up to {least} elements")
+        return "; ".join(parts)
 
 
 def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
@@ -52,14 +55,16 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
     if rewrite.rhs is None:
         raise Unsupported("it folds in the interpreter, so it has no right side")
     sides = Sides(rewrite)
-    _require_support(sides)
+    sort = _sort_of_case(sides)
     setting = setting_of(sides)
 
     def by_indices(with_lanes: bool, is_static: bool = True) -> Scope | None:
         with _refuting(rule, sides, examples.of_indices) as refute:
-            reach = indexed.prove_indexed(sides, refute, with_lanes, is_static)
+            reach = indexed.prove_indexed(sort, sides, refute, with_lanes, is_static)
         counts = [f"only where it counts no further than {MAX_COUNT}"] if reach and reach.is_cut_short else []
-        return reach and Scope(reach.rank, setting.elements or None, frozenset(counts) | reach.limits)
+        return reach and Scope(
+            reach.rank, setting.elements or None, frozenset(counts) | reach.limits, contracts=reach.contracts
+        )
 
     def by_lanes() -> Scope | None:
         limits = []
@@ -71,6 +76,9 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         shapes = by_indices(with_lanes=False) if elements else None
         return shapes and shapes & Scope(elements=elements, limits=frozenset(limits), undecided=undecided)
 
+    if sort is ViewCase:
+        known = Scope(limits=frozenset(["not for unknown extents"] * rewrite.unknown_extents))
+        return (scope := by_indices(with_lanes=True)) and scope & known
     if setting.at_run_time:
         return by_indices(with_lanes=True, is_static=False)
     dynamic = by_indices(with_lanes=False, is_static=False) if rewrite.unknown_extents else None
@@ -117,13 +125,13 @@ def _only_moves(sides: Sides) -> bool:
     return len(operations) < 2 and any(term.kind in (ops.Broadcast, ops.Splat) for term in sides.terms)
 
 
-def _require_support(sides: Sides) -> None:
+def _sort_of_case(sides: Sides) -> type[indexed.Case]:
     if sides.premise:
         raise Unsupported("it rests on an assumption, which the solver cannot read")
     kinds = {term.kind for term in sides.terms if term.kind}
     if any(kind.memory != "none" for kind in kinds):
         raise Unsupported("the prover has no model of memory")
-    if kinds & {ops.View, ops.Contraction}:
-        raise Unsupported("its index maps are computed in Python")
-    if missing := sorted(kind.name for kind in kinds if kind not in MEANINGS):
+    sort = ViewCase if has_maps(sides) else indexed.Case
+    if missing := sorted(kind.name for kind in kinds if kind not in MEANINGS and not issubclass(kind, sort.KINDS)):
         raise Unsupported(f"the prover has no meaning for {', '.join(missing)}")
+    return sort

@@ -43,8 +43,8 @@ def prove_rule(rule: Rule) -> Proof:
     if not rule.rewrites:
         raise EqsatError(f"rule {rule.name} states no rewrite")
     try:
-        from eqsat.proving.logic import Unsupported
-        from eqsat.proving.rewrites import Refuted, Scope, Unconfirmed, prove_rewrite
+        from eqsat.proving.logic import Unconfirmed, Unsupported
+        from eqsat.proving.rewrites import Refuted, Scope, prove_rewrite
     except ModuleNotFoundError as error:
         raise EqsatError(f"proofs need {error.name}: pip install 'eqsat[prove]'") from None
     scope, reasons = Scope(), []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from eqsat.ir.types import Shape
 from eqsat.ir.views.maps import Axis, IndexMap, Located, Step, extent_of, merged, strides_of
-from eqsat.ir.views.numbers import Number, exactly, numbers_of
+from eqsat.ir.views.numbers import Number, exactly, numbers_of, surely_at_most
 
 
 def of_operand(view: IndexMap, result: Shape, operand: Shape) -> IndexMap | None:
@@ -110,10 +110,20 @@ def joined(first: IndexMap, second: IndexMap, axis: int) -> IndexMap | None:
             continue
         stride = exactly(second.offset - first.offset, count)
         if stride is not None and (merged([(count, stride), *low]), merged([(more, stride), *low])) == (one, other):
-            return IndexMap.of(
-                [*first.axes[:axis], [(count + more, stride), *low], *first.axes[axis + 1 :]], first.offset
-            )
+            axes = [*first.axes[:axis], [(count + more, stride), *low], *first.axes[axis + 1 :]]
+            both = IndexMap.of(axes, first.offset)
+            return both if _takes_each_once(both) else None
     return None
+
+
+def _takes_each_once(view: IndexMap) -> bool:
+    """Whether each digit steps over all that the smaller ones reach. Two windows that overlap do not."""
+    span: Number = 1
+    for stride, extent in sorted((abs(stride), extent) for extent, stride in view.moving):
+        if not surely_at_most(span, stride):
+            return False
+        span += (extent - 1) * stride
+    return True
 
 
 def of_part(view: IndexMap, source: Shape, axis: int, start: int, count: int) -> IndexMap | None:

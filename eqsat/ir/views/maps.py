@@ -206,7 +206,8 @@ def _fitted(outer: IndexMap, inner: IndexMap) -> IndexMap | None:
     """A small view may wrap around a digit and still be regular, as two neighbours across a tile's seam are."""
     if min(outer.shape + inner.shape, default=0) < 0 or math.prod(outer.shape) > _MAX_FITTED:
         return None
-    rest, taken = outer.indices(), inner.offset
+    rest = outer.indices()
+    taken = np.full_like(rest, inner.offset)
     for extent, stride in reversed(inner.digits):
         rest, digit = np.divmod(rest, extent)
         taken = taken + digit * stride

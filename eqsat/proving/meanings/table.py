@@ -21,6 +21,7 @@ class Hints(NamedTuple):
 MEANINGS: dict[type[Kind], Callable[..., Any]] = {
     schema.Result: lambda _, results, place: results(place),
     schema.Link: lambda _, first, rest: [first, *rest],
+    schema.Pair: lambda _, *results: results.__getitem__,
     schema.End: lambda _: [],
 }
 HINTS: dict[type[Kind], Hints] = {}

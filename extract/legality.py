@@ -8,6 +8,10 @@ from eqsat.mlir.listing import Listed, Listing, places_in_text
 _NAMED = 3  # of the further ops that an error gives the lines of
 
 
+class Illegal(EqsatError):
+    """An illegal op could not be rewritten away."""
+
+
 class Legality:
     def __init__(self, target: Target, listing: Listing) -> None:
         self._target, self._listing = target, listing
@@ -36,7 +40,7 @@ class Legality:
             lines = [each.removeprefix(given.filename).split(":")[1] for each in others if each != given.filename]
             where = f", at line{'s' * (len(lines) > 1)} {', '.join(lines[:_NAMED])}" + ", ..." * (len(lines) > _NAMED)
             message += f"; {len(others)} more illegal op{'s are' if others[1:] else ' is'} left{where * bool(lines)}"
-        raise EqsatError(message)
+        raise Illegal(message)
 
     def _illegal(self, listed: Listed) -> list[public.Op]:
         for op in listed:

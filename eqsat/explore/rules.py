@@ -1,5 +1,7 @@
 """What the rules did to each other, and for the result."""
 
+import contextlib
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,6 +19,7 @@ from eqsat.explore.naming import growth, sizes, useful_members
 from eqsat.explore.pictures import FONT, Drawing, label
 from eqsat.explore.subject import check_choice, check_counts, described, egraphs_of
 from eqsat.explore.view import BLUE, RED, Cell, Line, Rows, Table, amount, clipped, counted, note, title
+from eqsat.extract.legality import Illegal
 from eqsat.ir import EqsatError
 
 _MAX_RULES = 20  # rows of a table
@@ -190,10 +193,12 @@ def ablation(result: Result, leave_out: Iterable[str | Rule] | str | Rule | None
     subsets = {name: saturation.rules - name for name in names}
     found = []
     for name, rules in subsets.items():
-        without = optimize(
-            saturation.program, result._target, saturation.numerics, rules=rules, limits=saturation.limits
-        )
-        found.append(Loss(name, without.cost_after, without.cost_after - result.cost_after))
+        cost = math.inf  # if no program is legal without it
+        with contextlib.suppress(Illegal):
+            cost = optimize(
+                saturation.program, result._target, saturation.numerics, rules=rules, limits=saturation.limits
+            ).cost_after
+        found.append(Loss(name, cost, cost - result.cost_after))
     found.sort(key=lambda each: -each.lost)
     gain = result.cost_before - result.cost_after or 1
     rows = [

@@ -50,7 +50,7 @@ def blockify(
 
     def optimized(lanes: int) -> Blockified:
         kernels = Kernels(program, lanes) if lanes > 1 else None
-        lifted = kernels.lifted() if kernels else program
+        lifted = replace(kernels.lifted(), filename=f"<{program.filename}, blockified>") if kernels else program
         outcome = optimize(lifted, target, numerics, rules=chosen_rules, limits=_remaining(limits, started))
         if kernels is None:
             return Blockified(outcome, Launch(1))

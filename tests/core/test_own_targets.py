@@ -41,7 +41,7 @@ def test_a_quantized_block_comes_out_legal(tiny):
     assert len(BYTE_TRANSPOSE.findall(BLOCK.read_text())) == 4
     result = eqsat.optimize(BLOCK, tiny["tiny"], rules=eqsat.default_rules() | tiny["rules"])
     assert not BYTE_TRANSPOSE.search(result.mlir) and result.mlir.count("tosa.transpose") == 1
-    assert result.check().agreed and eqsat.check_rule(tiny["transpose_bytes_widened"], instances=10)
+    assert result.check().agreed
     assert breakdown(eqsat.parse(result.mlir), tiny["tiny"]).cost == result.cost_after
 
 
@@ -49,7 +49,9 @@ def test_an_illegal_op_goes_whatever_that_costs(tiny):
     program = eqsat.trace(lambda x: x.T, "tensor<16x32xi8>")
     result = eqsat.optimize(program, tiny["tiny"], rules=tiny["rules"])
     assert not BYTE_TRANSPOSE.search(result.mlir)
-    assert (result.cost_before, result.cost_after) == (8 * 32, 32 + 8 * 32 + 32)
+    assert (result.cost_before, result.cost_after) == (8 * 32, 32 + 8 * 32 + 32) and "made legal" in str(result)
+    [loss] = eqsat.explore.ablation(result)
+    assert (loss.rule, loss.cost) == ("transpose_bytes_widened", float("inf"))
 
 
 def test_no_illegal_op_is_added_however_cheap():
@@ -239,3 +241,9 @@ def test_a_tpu_neither_adds_nor_keeps_an_illegal_op():
 def test_a_tpu_that_cannot_be_is_refused(keywords):
     with pytest.raises(eqsat.EqsatError, match=f"`{next(iter(keywords))}` is"):
         eqsat.Target.tpu("mine", **keywords)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("name", ["tiny.py", "acme.py"])
+def test_the_rules_of_the_examples_hold(name):
+    assert all(eqsat.check_rule(rule, instances=30) for rule in runpy.run_path(str(EXAMPLES / name))["rules"])

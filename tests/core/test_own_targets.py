@@ -49,7 +49,7 @@ def test_an_illegal_op_goes_whatever_that_costs(tiny):
     program = eqsat.trace(lambda x: x.T, "tensor<16x32xi8>")
     result = eqsat.optimize(program, tiny["tiny"], rules=tiny["rules"])
     assert not BYTE_TRANSPOSE.search(result.mlir)
-    assert (result.cost_before, result.cost_after) == (8 * 32, 32 + 8 * 32 + 32) and "made legal" in str(result)
+    assert (result.cost_before, result.cost_after) == (8 * 32, 32 + 8 * 32 + 32) and "25.0% more" in str(result)
     [loss] = eqsat.explore.ablation(result)
     assert (loss.rule, loss.cost) == ("transpose_bytes_widened", float("inf"))
 

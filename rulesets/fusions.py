@@ -54,7 +54,7 @@ def shape_cast_fuses_into_reduction(
 def transpose_fuses_with_split(x: Value, shape: Ints, p: Ints) -> Rewrite:
     """Cutting rows into groups of lanes, and putting the groups first, stacks slices of lanes."""
     return rewrite(transpose(shape_cast(x, shape), p), to=split_lanes(x, shape[-2])).when(
-        splits_lanes=x.shape == flat(shape), puts_groups_first=p == swap(p.length)
+        splits_lanes=x.shape == flat(shape), puts_groups_first=p == swap(p.length), has_a_group=shape[-2] > 0
     )
 
 

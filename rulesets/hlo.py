@@ -22,9 +22,6 @@ from eqsat.egraph.terms import (
 )
 from eqsat.egraph.view_terms import View
 from eqsat.ir import ops
-from eqsat.ir.bounds import IEEE
-from eqsat.ir.elements import family
-from eqsat.ir.operations import REDUCTIONS, neutral_bits
 from eqsat.rulesets.edges import across_padding
 from eqsat.rulesets.shapes import beyond, repeated
 from eqsat.rulesets.views import as_one_op
@@ -41,10 +38,7 @@ def _reduce_with(x: Value, start: Value, operation: Text, axes: Ints) -> Value:
     return term(Value, ops.ReduceWith, x, start, operation, axes, type_of=type_of)
 
 
-@computed(Int)
-def _neutral(operation: str, element: str) -> int | None:
-    has_one = operation in REDUCTIONS and (element in IEEE or family(element) == "integer")
-    return neutral_bits(operation, element) if has_one else None
+_neutral = computed(Int)(ops.neutral_start)
 
 
 @hlo.rule

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from eqsat.egraph.computed import computed
-from eqsat.egraph.expressions import Int, Ints, Text
+from eqsat.egraph.expressions import Int, Ints, Text, minimum, where
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import Value, Values, constant, insert_slice, link, slice_, term
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape, ops
-from eqsat.ir.elements import from_bits
 from eqsat.rulesets.axes import origins_of, places_of, resized
+from eqsat.rulesets.numbers import Special, special_bits
+from eqsat.rulesets.shapes import repeated
 
 boxes = RuleSet("stablehlo", dialects=["stablehlo"])
 
@@ -40,10 +41,10 @@ def same_box_twice(x: Value, part: Value, new: Value, indices: Values, axes: Int
     yield rewrite(dynamic_update(x, dynamic_slice(x, indices, axes, sizes), indices, axes), to=x)
 
 
-@computed(Ints)
-def _starts(bits: int, element: str, axes: Shape, whole: Shape, sizes: Shape) -> Shape:
-    start = min(max(int(from_bits(bits, element)), 0), whole[axes[0]] - sizes[axes[0]])
-    return tuple([start * (axis == axes[0]) for axis in range(len(whole))])
+def _starts(bits: Int, element: Text, axes: Ints, whole: Ints, sizes: Ints) -> Ints:
+    is_negative = (bits < 0) | (bits > special_bits(Special.HIGHEST, element))
+    start = minimum(where(is_negative, 0, bits), whole[axes[0]] - sizes[axes[0]])
+    return repeated(0, whole.length).replace(axes[0], start)
 
 
 @boxes.rule

@@ -67,5 +67,6 @@ def pad_into_window(x: Value, kernel: Value, low: Ints, high: Ints, shape: Ints,
     return rewrite(lhs, to=rhs).when(
         only_places=n.image_axes.take(2).all(lambda axis: low[axis] + high[axis] == 0),
         not_dilated=n.image_dilation.all(lambda apart: apart == 1),
+        not_empty=x.shape.all(lambda extent: extent > 0),
         has_a_zero=zero != ops.SCALE,
     )

@@ -41,6 +41,7 @@ class Reach(NamedTuple):
     is_cut_short: bool  # whether it left out cases in which the rule counts past MAX_COUNT
     limits: frozenset[str] = frozenset()  # what else the meanings left out
     contracts: frozenset[tuple[str, int]] = frozenset()
+    elements: tuple[str, ...] | None = None  # or any
 
 
 class Case:
@@ -106,7 +107,7 @@ class Case:
         is_tensor = all_of([same(container, "tensor"), *(extent >= 0 for extent in shape if self.is_static)])
         is_vector = all_of([same(container, "vector"), *(extent > 0 for extent in shape)])
         self.path.assume(any_of([is_tensor, is_vector, not rank and same(container, "scalar"), hidden is not None]))
-        return Tensor(container, element, shape, lambda i: logic.unknown_function(f"%{name}", *i), hidden)
+        return Tensor(container, element, shape, lambda i: self.typing.argument(name, element, i), hidden)
 
     def meaning(self, term: Value) -> Any:
         if term.key not in self.meanings:
@@ -131,8 +132,7 @@ class Case:
             if column.role == "variable" and column.key not in self.attributes:
                 if term.kind not in HINTS:
                     self._narrow(name, column, operands, term.kind is ops.InsertSlice)
-                elif hint := HINTS[term.kind].lists.get(name):
-                    lists = hint(operands, values)
+                elif (hint := HINTS[term.kind].lists.get(name)) and (lists := hint(operands, values)) is not None:
                     found = self._numbers(column.head, lists) if isinstance(lists, int) else self.path.pick(lists)
                     self.attributes[column.key] = found
             values[name] = self.compute(column)
@@ -166,6 +166,7 @@ class Case:
         except Mistyped:
             raise Dropped from None
         self.path.assume(all_of(itertools.chain(*self._taken())))
+        self.typing.is_matching = False
         for guard in sides.guards:
             try:
                 self.path.assume(truth(self.compute(guard)))
@@ -285,6 +286,7 @@ def prove_indexed(
 ) -> Reach | None:
     """None if nothing matches. Without lanes, or with unknown extents, it proves only the shapes."""
     most, limits, contracts = setting_of(sides).rank, set[str](), dict[str, int]()
+    elements = None
     solver, rank, least_met, is_cut_short = Solver(), most, most + 1, False
 
     def run(path: Path) -> tuple[Case, list[Term] | None]:
@@ -309,6 +311,7 @@ def prove_indexed(
                 continue
             limits |= case.typing.limits
             contracts |= case.contracts
+            elements = case.typing.setting.elements if case.typing.has_picked_an_element else elements
             for fault in faults:
                 if suspect := case.suspect(fault):
                     refute(suspect)
@@ -320,4 +323,8 @@ def prove_indexed(
                 raise Unsupported("the solver ran out of steps") from None
     if least_met > rank and rank < most:
         raise Unsupported("the solver ran out of steps")
-    return Reach(rank, is_cut_short, frozenset(limits), frozenset(contracts.items())) if least_met <= rank else None
+    return (
+        Reach(rank, is_cut_short, frozenset(limits), frozenset(contracts.items()), elements)
+        if least_met <= rank
+        else None
+    )

@@ -8,6 +8,7 @@ from eqsat.checking.cases import CounterExample
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.ir import ops
 from eqsat.proving import examples, indexed, lanewise
+from eqsat.proving.assumptions import READINGS, reading_of
 from eqsat.proving.logic import Unconfirmed, Unsupported
 from eqsat.proving.meanings import MEANINGS
 from eqsat.proving.numbers import MAX_COUNT
@@ -54,7 +55,7 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
     """None if nothing within the prover's bounds matches. Raises Refuted and Unsupported."""
     if rewrite.rhs is None:
         raise Unsupported("it folds in the interpreter, so it has no right side")
-    sides = Sides(rewrite)
+    sides = Sides(rewrite, is_mosaic=rule.dialects == {"tpu"})
     sort = _sort_of_case(sides)
     setting = setting_of(sides)
 
@@ -62,9 +63,7 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         with _refuting(rule, sides, examples.of_indices) as refute:
             reach = indexed.prove_indexed(sort, sides, refute, with_lanes, is_static)
         counts = [f"only where it counts no further than {MAX_COUNT}"] if reach and reach.is_cut_short else []
-        return reach and Scope(
-            reach.rank, setting.elements or None, frozenset(counts) | reach.limits, contracts=reach.contracts
-        )
+        return reach and Scope(reach.rank, reach.elements, frozenset(counts) | reach.limits, contracts=reach.contracts)
 
     def by_lanes() -> Scope | None:
         limits = []
@@ -80,7 +79,8 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         known = Scope(limits=frozenset(["not for unknown extents"] * rewrite.unknown_extents))
         return (scope := by_indices(with_lanes=True)) and scope & known
     if setting.at_run_time:
-        return by_indices(with_lanes=True, is_static=False)
+        unknown = Scope(limits=frozenset(["with unknown extents too"]))
+        return (scope := by_indices(with_lanes=True, is_static=False)) and scope & unknown
     dynamic = by_indices(with_lanes=False, is_static=False) if rewrite.unknown_extents else None
     if not lanewise.is_lanewise(sides):
         scope = by_indices(with_lanes=True)
@@ -91,6 +91,8 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
             scope = by_lanes()
     else:
         scope = by_lanes()
+    if scope and (reading := reading_of(sides)):
+        scope &= Scope(limits=frozenset([f"assuming {reading.words}"]))
     if scope and dynamic:
         scope &= dynamic & Scope(limits=frozenset(["with unknown extents, only its types"]))
     return scope
@@ -126,7 +128,7 @@ def _only_moves(sides: Sides) -> bool:
 
 
 def _sort_of_case(sides: Sides) -> type[indexed.Case]:
-    if sides.premise:
+    if sides.premise and sides.premise not in READINGS:
         raise Unsupported("it rests on an assumption, which the solver cannot read")
     kinds = {term.kind for term in sides.terms if term.kind}
     if any(kind.memory != "none" for kind in kinds):

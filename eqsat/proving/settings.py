@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from eqsat.egraph import schema
 from eqsat.egraph.terms import Value
 from eqsat.ir import ops
+from eqsat.proving.assumptions import finite_variables
 from eqsat.proving.meanings import HINTS
 from eqsat.proving.sides import Sides, operands_of
 from eqsat.proving.tensors import MAX_RANK, Setting
@@ -14,7 +15,16 @@ def setting_of(sides: Sides) -> Setting:
     def has(*kinds: type) -> bool:
         return any(term.kind and issubclass(term.kind, kinds) for term in sides.terms)
 
-    return Setting(MAX_RANK, at_run_time=has(ops.Tensorial), assumption=sides.premise)
+    elements: tuple[str, ...] = ()
+    if has(ops.Sliding):
+        elements = ("i8", "i16", "i32", "f16", "bf16", "f32")
+    elif has(ops.Bitcast):
+        elements = ("i8", "bf16", "i32")
+    elif has(ops.Constant) and has(ops.Iota, ops.DynamicBox):
+        elements = ("i8", "i16", "i32", "i64")
+    rank = 4 if has(ops.Sliding) else 2 if has(ops.Boxed, ops.PadWith, ops.Expand) else MAX_RANK
+    has_poison = not (sides.is_mosaic and has(ops.Bitcast))  # only that spreads poison where it does not move
+    return Setting(rank, elements, has(ops.Tensorial), finite_variables(sides), has_poison)
 
 
 def fixed_ranks(terms: Iterable[Value]) -> dict[int, int]:

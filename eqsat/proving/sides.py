@@ -48,7 +48,8 @@ def spellings(arity: int) -> list[str]:
 class Sides:
     """Terms come after their operands. A guard named `useful_…` is left out, as the rule is true without it."""
 
-    def __init__(self, rewrite: Rewrite) -> None:
+    def __init__(self, rewrite: Rewrite, is_mosaic: bool = False) -> None:
+        self.is_mosaic = is_mosaic
         assert rewrite.rhs is not None
         self.rewrite, self.lhs, self.rhs = rewrite, rewrite.lhs, rewrite.rhs
         self.premise = Premise.of(rewrite.assumption) if rewrite.assumption and rewrite.one_way else None

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from eqsat.ir.bounds import IEEE
 from eqsat.ir.elements import Array, bits_of, family, from_bits
 from eqsat.ir.errors import require
 from eqsat.ir.kind import Form, Kind
@@ -118,6 +119,12 @@ class ReduceWith(Reduction):
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
         kept = [extent for axis, extent in enumerate(operands[0].data.shape) if axis not in self.axes]
         return super().run(form, [operands[0], moved(lambda start: np.broadcast_to(start, kept), operands[1])])
+
+
+def neutral_start(operation: str, element: str) -> int | None:
+    """The bits from which a reduction gives what `Reduce` does."""
+    has_one = operation in REDUCTIONS and (element in IEEE or family(element) == "integer")
+    return neutral_bits(operation, element) if has_one else None
 
 
 def _neutral(operation: str, element: str) -> Array:

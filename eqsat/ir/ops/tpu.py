@@ -91,7 +91,7 @@ class ReduceFrom(Reduction):
         site.attribute("start", site.choices.pick(special_bits(site.operand(0, Want()).element)))
 
 
-_WORDS = {"bf16": "f32", "i16": "i32", "i8": "i32", "i4": "i32"}  # of each type that is packed
+WORDS = {"bf16": "f32", "i16": "i32", "i8": "i32", "i4": "i32"}  # of each type that is packed
 
 
 class Pack(Kind):
@@ -104,7 +104,7 @@ class Pack(Kind):
 
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         first = operands[0]
-        require(first.container == "vector" and first.element == _WORDS.get(self.packed), "words are narrowed")
+        require(first.container == "vector" and first.element == WORDS.get(self.packed), "words are narrowed")
         require(operands == (first,) * (32 // width(self.packed)), "operands of one type fill a word")
         return (first.with_element("i32"),)
 
@@ -117,8 +117,8 @@ class Pack(Kind):
     @classmethod
     def propose(cls, site: Site) -> None:
         packed = site.attribute("packed", site.choices.pick(("bf16", "i16")))
-        require(packed in _WORDS, "no such op")
-        source = site.result(("vector",)).with_element(_WORDS[packed])
+        require(packed in WORDS, "no such op")
+        source = site.result(("vector",)).with_element(WORDS[packed])
         for slot in site.order():
             source = site.operand(slot, source)
         site.rest(lambda _: source, 32 // width(packed) - 2)
@@ -133,8 +133,8 @@ class Unpack(Kind):
     def infer(self, operands: tuple[Type, ...]) -> tuple[Type, ...]:
         (source,) = operands
         require(source.container == "vector" and source.element == "i32", "the operand is a vector of words")
-        require(self.packed in _WORDS and 0 <= self.index < 32 // width(self.packed), "a word has no such part")
-        return (source.with_element(_WORDS[self.packed]),)
+        require(self.packed in WORDS and 0 <= self.index < 32 // width(self.packed), "a word has no such part")
+        return (source.with_element(WORDS[self.packed]),)
 
     def run(self, form: Form, operands: list[Lanes]) -> list[Lanes]:
         bits = to_bits(operands[0].data, "i32").astype(np.int64) >> self.index * width(self.packed)
@@ -143,8 +143,8 @@ class Unpack(Kind):
 
     @classmethod
     def propose(cls, site: Site) -> None:
-        packed = site.attribute("packed", site.choices.pick(tuple(_WORDS)))
-        require(packed in _WORDS, "no such op")
+        packed = site.attribute("packed", site.choices.pick(tuple(WORDS)))
+        require(packed in WORDS, "no such op")
         site.attribute("index", site.choices.between(0, 32 // width(packed) - 1))
         site.operand(0, site.result(("vector",)).with_element("i32"))
 

@@ -1,13 +1,15 @@
 """Ops that cut a box out of a value, or put boxes together."""
 
 import functools
+import itertools
 import operator
 from collections.abc import Callable
 
 from eqsat.ir import ops
 from eqsat.proving.logic import Term, all_of, any_of, either, same
-from eqsat.proving.meanings.table import means
+from eqsat.proving.meanings.table import means, per_axis
 from eqsat.proving.tensors import (
+    POISON,
     Index,
     Tensor,
     Typing,
@@ -73,3 +75,24 @@ def _concat_all(t: Typing, parts: list[Tensor], axis: Term) -> Tensor:
     along = t.axis(axis, parts[0].rank)
     t.need(parts[0].shape[along] >= 0)
     return functools.reduce(lambda x, y: concat(t, x, y, along), parts)
+
+
+@means(ops.SliceAway, starts=per_axis(), sizes=per_axis())
+def _slice_away(t: Typing, x: Tensor, starts: Index, sizes: Index, shape: Index) -> Tensor:
+    box = _slice(t, x, starts, sizes)
+    t.need(len(shape) < len(sizes))
+    ways = []
+    for kept in itertools.combinations(range(len(sizes)), len(shape)):
+        drops_ones = all_of(same(size, 1) for axis, size in enumerate(sizes) if axis not in kept)
+        is_empty = any_of(same(extent, 0) for extent in shape)
+        ways.append((kept, all_of([same(shape, tuple(sizes[axis] for axis in kept)), any_of([drops_ones, is_empty])])))
+    t.need(any_of(fits for _, fits in ways))
+
+    def at(index: Index) -> Term:
+        lane: Term = POISON
+        for kept, fits in ways:
+            places = dict(zip(kept, index, strict=True))
+            lane = either(fits, box.at(tuple(places.get(axis, 0) for axis in range(len(sizes)))), lane)
+        return lane
+
+    return x.like(shape, at)

@@ -31,9 +31,9 @@ def common_shape(t: Typing, operands: Sequence[Tensor]) -> Index:
 def elementwise(t: Typing, *columns: Any) -> Tensor:
     *operands, operation, element = columns
     elements = [x.element for x in operands]
-    t.acceptances.append(unknown("accepts", operation, element, *elements) == 1)
     if len(operands) > 1:
         t.acceptances.append(same(*elements[-2:]))
+    t.acceptances.append(t.accepts(operation, element, *elements))
 
     def at(index: Index) -> Term:
         return t.apply(operation, element, elements[-1], *(stretched_at(x, index) for x in operands))

@@ -1,7 +1,10 @@
 """Ops that repeat or reorder the elements of one value."""
 
 import functools
+import itertools
 import math
+import operator
+from collections.abc import Callable
 
 from eqsat.ir import ops
 from eqsat.proving.logic import Term, Unsupported, all_of, any_of, either, implies, same
@@ -15,6 +18,7 @@ from eqsat.proving.tensors import (
     inside,
     modulo,
     stretched_at,
+    times,
     with_axis,
 )
 
@@ -56,26 +60,37 @@ def _tile(t: Typing, x: Tensor, multiples: Index) -> Tensor:
 
 @means(ops.ShapeCast)
 def shape_cast(t: Typing, x: Tensor, shape: Index) -> Tensor:
-    if not t.is_static:
+    if t.setting.at_run_time and t.is_matching:
+        t.limits.add("a plain reshape only of known extents")
+    elif not (t.is_static or t.setting.at_run_time):
         raise Unsupported("it reshapes unknown extents")
     t.shaped(x)
-    t.static(shape)
+    t.static(shape + x.shape * t.setting.at_run_time)
     t.need(same(math.prod(x.shape), math.prod(shape)))
+    return x.like(shape, reshaped(t, x, shape))
+
+
+def reshaped(t: Typing, x: Tensor, shape: Index) -> Callable[[Index], Term]:
+    offset_of = functools.partial(flat, multiply=times if t.setting.at_run_time else operator.mul)
 
     def at(index: Index) -> Term:
         # The solver does far better with an equation between offsets than with division.
-        offset = flat(index, shape)
+        offset = offset_of(index, shape)
         source = tuple(unknown(f"axis {axis}", offset, *x.shape) for axis in range(x.rank))
-        found = all_of([inside(source, x.shape), same(flat(source, x.shape), offset)])
-        t.definitions.append(implies(inside(index, shape), found))
-        # Where only axes of extent 1 come or go at the front, it is told the answer.
-        extra = len(shape) - x.rank
-        padded = ((1,) * extra + x.shape, (1,) * -extra + shape)
-        plain = ((0,) * -extra + index)[max(extra, 0) :]
-        t.definitions.append(implies(all_of([inside(index, shape), same(*padded)]), same(source, plain)))
+        facts = [inside(source, x.shape), same(offset_of(source, x.shape), offset)]
+        # Where only axes of extent 1 come or go, or the leading axes stay, it is told the answer.
+        (few, fewer), (many, more) = sorted([(source, x.shape), (index, shape)], key=lambda each: len(each[0]))
+        for kept in itertools.combinations(range(len(more)), len(fewer)):
+            extents, places = (dict(zip(kept, each, strict=True)) for each in (fewer, few))
+            stays = same(more, tuple(extents.get(axis, 1) for axis in range(len(more))))
+            facts.append(implies(stays, same(many, tuple(places.get(axis, 0) for axis in range(len(more))))))
+        if 1 < (last := len(fewer)) < len(more):
+            found = (*many[: last - 1], offset_of(many[last - 1 :], more[last - 1 :]))
+            facts.append(implies(same(fewer[:-1], more[: last - 1]), same(few, found)))
+        t.definitions.append(implies(inside(index, shape), all_of(facts)))
         return x.at(source)
 
-    return x.like(shape, at)
+    return at
 
 
 @means(ops.Transpose)

@@ -41,14 +41,14 @@ def _position(t: Typing, whole: Tensor, indices: list[Tensor], position: Index) 
     return tuple(found)
 
 
-@means(ops.ExtractAt)
+@means(ops.ExtractAt, ranks={1: 0})
 def _extract_at(t: Typing, x: Tensor, indices: list[Tensor], position: Index) -> Tensor:
     place, rest = _position(t, x, indices, position), x.shape[len(position) :]
     part = x.like(rest, lambda i: either(inside(place, x.shape), x.at(place + i), POISON))
     return part if rest else part._replace(container="scalar")
 
 
-@means(ops.InsertAt)
+@means(ops.InsertAt, ranks={2: 0})
 def _insert_at(t: Typing, part: Tensor, whole: Tensor, indices: list[Tensor], position: Index) -> Tensor:
     place, depth = _position(t, whole, indices, position), len(position)
     rest = whole.shape[depth:]

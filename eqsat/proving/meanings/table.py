@@ -8,7 +8,7 @@ from eqsat.egraph import schema
 from eqsat.ir import Kind, Shape
 
 # Of the operands and the earlier attributes: the one length that a list can have, or else all the lists that it can be.
-type Lists = Callable[[list[Any], dict[str, Any]], int | Sequence[Shape]]
+type Lists = Callable[[list[Any], dict[str, Any]], int | Sequence[Shape] | None]
 
 
 class Hints(NamedTuple):

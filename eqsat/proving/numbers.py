@@ -233,6 +233,7 @@ class Arithmetic:
                 result = _PLAIN[name](one, other)
                 if name == "*" and z3.is_int(one) and z3.is_int(other):  # the solver is slow to see this by itself
                     self.path.assume((result == 0) == z3.Or(one == 0, other == 0))
+                    self.path.products.append((one, other))
                 return result
             case _, [one, other] if name in _BITWISE:
                 if z3.is_bv(one) or z3.is_bv(other):

@@ -14,6 +14,7 @@ class Dropped(Exception):
 class Path:
     def __init__(self, prefix: tuple[int, ...] = ()) -> None:
         self.assumed: list[Term] = []
+        self.products: list[tuple[Term, Term]] = []  # the factors that a rule has multiplied
         self.forks: list[tuple[int, ...]] = []
         self._prefix, self._taken = prefix, list[int]()
         self._pinned: dict[

@@ -1,9 +1,9 @@
-"""Convolution, with the roles of its axes as data. Which axis has which role is left to the solver."""
+"""Convolution, with the roles of its axes as data. Only the image's roles are cases."""
 
 import itertools
 from typing import Any
 
-from eqsat.ir import ops
+from eqsat.ir import Shape, ops
 from eqsat.proving.logic import Term, any_of, either, negated, picked, same
 from eqsat.proving.meanings.hlo import spread_at, static_tensors
 from eqsat.proving.meanings.products import check_elements
@@ -28,7 +28,11 @@ def _in_roles(x: Tensor, axes: Index) -> Tensor:
     return x.like(_by_role(x.shape, axes), lambda i: x.at(_by_axis(i, axes)))
 
 
-@means(ops.Convolution, ranks=None, **_ROLES, **_WINDOW)
+def _orders(operands: list[Any], _: dict[str, Any]) -> list[Shape]:
+    return list(itertools.permutations(range(operands[0].rank)))
+
+
+@means(ops.Convolution, ranks=None, **_ROLES | _WINDOW | {"image_axes": _orders})
 def _convolution(t: Typing, image: Tensor, kernel: Tensor, *attributes: Any) -> Tensor:
     n, rank = ops.Convolution(*attributes), image.rank
     orders, window = [getattr(n, name) for name in _ROLES], [getattr(n, name) for name in _WINDOW]

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from eqsat.ir import ops
 from eqsat.ir.elements import width
-from eqsat.proving.logic import Term, all_of, any_of, code, either, same
+from eqsat.proving.logic import Term, all_of, any_of, code, either, implies, same
 from eqsat.proving.logic import unknown_function as unknown
-from eqsat.proving.meanings.layout import shape_cast, transpose
+from eqsat.proving.meanings.layout import reshaped, shape_cast, transpose
 from eqsat.proving.meanings.reductions import reduced, with_unit_axes
 from eqsat.proving.meanings.table import ascending_axes, means
-from eqsat.proving.tensors import POISON, Index, Tensor, Typing, inside, modulo, over
+from eqsat.proving.tensors import POISON, Index, Tensor, Typing, inside, quotient, remainder
 
 
 def _groups_and_rows_swapped(t: Typing, x: Tensor) -> Tensor:
@@ -19,9 +19,16 @@ def _groups_and_rows_swapped(t: Typing, x: Tensor) -> Tensor:
 @means(ops.SplitLanes)
 def _split_lanes(t: Typing, x: Tensor, count: Term) -> Tensor:
     t.need(x.rank >= 2, count > 0)
-    t.need(same(modulo(x.shape[-1], count), 0))
+    t.shaped(x)
+    lanes, spare = quotient(x.shape[-1], count), remainder(x.shape[-1], count)
+    t.need(same(spare, 0))
+    t.path.assume(implies(all_of([count > 0, same(spare, 0)]), same(count * lanes, x.shape[-1])))
+    for one, other in t.path.products:  # the solver is slow to divide them again
+        is_that = all_of([count > 0, same((one, one * other), (count, x.shape[-1]))])
+        t.path.assume(implies(is_that, same((lanes, spare), (other, 0))))
     t.static(x.shape)
-    return _groups_and_rows_swapped(t, shape_cast(t, x, (*x.shape[:-1], count, over(x.shape[-1], count))))
+    shape = (*x.shape[:-1], count, lanes)
+    return _groups_and_rows_swapped(t, x.like(shape, reshaped(t, x, shape)))
 
 
 @means(ops.JoinLanes)

@@ -50,14 +50,20 @@ def test_a_proof_says_what_it_covers():
 
 @pytest.mark.parametrize(
     "name",
-    ["minus_one_is_the_last_lane", "tile_folds_beside_unknown_extent", "tail_mask_with_or", "add_positive_zero"],
+    [
+        "minus_one_is_the_last_lane",
+        "tile_folds_beside_unknown_extent",
+        "tail_mask_with_or",
+        "add_positive_zero",
+        "round_trip_is_exact",
+    ],
 )
 def test_a_false_rule_is_refuted_with_a_program(name):
     proof = eqsat.prove_rule(false[name])
     assert proof.verdict == "refuted" and "@before" in proof.counter_example.mlir
 
 
-@pytest.mark.parametrize("name", ["round_trip_is_exact", "strided_store_keeps_its_base_index"])
+@pytest.mark.parametrize("name", ["strided_store_keeps_its_base_index"])
 def test_a_false_rule_beyond_the_prover_is_unknown(name):
     assert eqsat.prove_rule(false[name]).verdict == "unknown"
 

@@ -23,7 +23,7 @@ from eqsat.extract.targets import TARGETS
 from eqsat.pipeline import pieces
 
 BATCH = 500  # programs in one function
-TPUS = [name for name in TARGETS if name.startswith("tpu-")]
+HOMES = {"tpu": [name for name in TARGETS if name.startswith("tpu-")], "stablehlo": ["xla-cpu", "generic"]}
 
 
 class Outcome(NamedTuple):
@@ -40,7 +40,8 @@ def soak_of(flavour: str) -> Soak:
 
 def passes(options: argparse.Namespace, flavour: str, turn: int) -> list[Pass]:
     """Every batch goes to a target that its programs are for. Some also go to all the others, or are taken further."""
-    home = TPUS[turn % len(TPUS)] if flavour == "tpu" else "generic"
+    homes = HOMES.get(flavour, ["generic"])
+    home = homes[turn % len(homes)]
     to_all = options.all_targets or turn % options.every == 0
     first = Pass(list(TARGETS) if to_all else [home], options.numerics, options.iterations)
     further = Pass([home], "fast", 2 * options.iterations)
@@ -83,13 +84,14 @@ def arguments() -> argparse.Namespace:
         metavar="N",
         help="one batch in N goes to each target, and one is taken further",
     )
+    add("--only", nargs="+", choices=FLAVOURS, default=FLAVOURS, help="skip the batches of other dialects")
     add("--faults", type=Path, default=Path("build/soak"), help="the folder for reproducers")
     add("-j", dest="workers", type=int, metavar="N", help="processes; by default one for each core")
     options = parser.parse_args()
     if options.every < 1 or (options.workers is not None and options.workers < 1):
         parser.error("--every and -j take a number from 1 up")
     if not importlib.util.find_spec("jaxlib"):
-        parser.error("the Mosaic and Triton programs need the extra `jax`")
+        parser.error("the Mosaic, Triton and StableHLO programs need the extra `jax`")
     return options
 
 
@@ -97,6 +99,7 @@ def main() -> int:
     options = arguments()
     numbers = range(options.start, options.start + options.count)
     batches = [list(seeds) for _, seeds in itertools.groupby(numbers, lambda number: number // BATCH)]
+    batches = [each for each in batches if list(FLAVOURS)[each[0] // BATCH % len(FLAVOURS)] in options.only]
     counts, fired, faults, seconds, reached = Counter[str](), set[str](), 0, 0.0, options.start
     with ProcessPoolExecutor(options.workers) as pool:
         outcomes = pool.map(functools.partial(run_batch, options, time.time() + options.seconds), batches)

@@ -22,6 +22,7 @@ import eqsat
 from eqsat import mlir
 from eqsat.checking.programs import Generator
 from eqsat.ir import ops
+from eqsat.ir.choices import Choices
 from eqsat.mlir import conformance
 from eqsat.rulesets import default_rules
 
@@ -74,7 +75,7 @@ class ValidGenerator(Generator):
 def random_programs(seed, count):
     generator = ValidGenerator("tosa", default_rules())
     for number in range(count):
-        function = generator.function("f", Random(f"{seed}-{number}"))
+        function = generator.function("f", Choices(Random(f"{seed}-{number}")))
         with contextlib.suppress(eqsat.EqsatError):  # MLIR's verifier knows more than the generator does
             yield generator.text(function)
 

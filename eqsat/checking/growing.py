@@ -6,7 +6,6 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from random import Random
 from typing import Any, cast
 
 import numpy as np
@@ -22,7 +21,7 @@ from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
 from eqsat.egraph.terms import State, Value
 from eqsat.ir import IllTyped, Kind, Shape, Type, ops
-from eqsat.ir.choices import Choices, Tape
+from eqsat.ir.choices import Choices
 from eqsat.ir.elements import BLOCK_SCALED, ELEMENTS, MXINT8, from_bits
 from eqsat.ir.signatures import COMMON_ELEMENTS, favoured
 from eqsat.ir.sites import Want
@@ -82,13 +81,12 @@ class Pattern:
 
 
 class Grower:
-    """One attempt."""
+    """One attempt. `chooser` gives the choices of each part of the pattern, by its number."""
 
-    def __init__(self, pattern: Pattern, random: Random, replayed: Tape) -> None:
+    def __init__(self, pattern: Pattern, chooser: Callable[[int], Choices]) -> None:
         self.pattern = pattern
         self.bound: dict[int, Any] = {}
-        self.tape: Tape = {}
-        self._random, self._replayed = random, replayed
+        self._chooser = chooser
         self._choices: dict[int, Choices] = {}
         is_rare = pattern.has_rare_elements and self.choices(pattern.rewrite.lhs.key).chance(0.2)
         self.elements = _RARE_ELEMENTS if is_rare else COMMON_ELEMENTS
@@ -98,7 +96,7 @@ class Grower:
 
     def choices(self, key: int) -> Choices:
         if key not in self._choices:
-            self._choices[key] = Choices(self._random, self._replayed, self.tape, self.pattern.owners[key])
+            self._choices[key] = self._chooser(self.pattern.owners[key])
         return self._choices[key]
 
     def grow(self, term: Any, want: Want) -> Tree:
@@ -117,7 +115,7 @@ class Grower:
         try:
             for _ in range(_TRIES):
                 try:
-                    return Site(self, term, want).tree()
+                    return self.choices(term.key).together(lambda: Site(self, term, want).tree())
                 except (IllTyped, ValueError, *arithmetic.FAILURES):  # a proposal may trip over an operand that it got
                     self.bound = dict(before)
                     self._failures += 1

@@ -1,7 +1,8 @@
 """Searches for instances of a left side that meet its guards, by varying the attempts that came closest."""
 
+import functools
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
 from eqsat.egraph.terms import Value
 from eqsat.ir import IllTyped, Op, ops
-from eqsat.ir.choices import Tape
+from eqsat.ir.choices import Choices, Tape
 from eqsat.ir.sites import Want
 
 _POOL = 12
@@ -48,7 +49,12 @@ class Search:
         self._fresh_attempts = self._fresh_successes = self._successes = 0
 
     def attempt(self, tape: Tape, want: Want) -> Instance | None:
-        rewrite, grower = self.pattern.rewrite, Grower(self.pattern, self.random, tape)
+        recorded: Tape = {}
+        found = self.grown(functools.partial(Choices, self.random, tape, recorded), want)
+        return found and found._replace(tape=recorded)
+
+    def grown(self, chooser: Callable[[int], Choices], want: Want) -> Instance | None:
+        rewrite, grower = self.pattern.rewrite, Grower(self.pattern, chooser)
         try:
             if rewrite.given and grower.choices(rewrite.lhs.key).chance(0.5):
                 grower.grow(rewrite.given[0], want)  # a guard may say how the root follows from it
@@ -58,7 +64,7 @@ class Search:
             function = function_of("before", arguments, root, beside)
         except IllTyped:
             return None
-        return Instance(root, arguments, function, want, grower.tape, self._misses(grower.bound))
+        return Instance(root, arguments, function, want, {}, self._misses(grower.bound))
 
     def _misses(self, bound: dict[int, Any]) -> int:
         memo: dict[int, Any] = {}

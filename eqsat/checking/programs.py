@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
-from typing import Any
 
 from eqsat import mlir
 from eqsat.checking.growing import Grower, Pattern
@@ -14,6 +13,7 @@ from eqsat.egraph import schema, terms
 from eqsat.egraph.expressions import Expr, Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet
 from eqsat.ir import INDEX, KINDS, Block, Form, IllTyped, Kind, Op, Program, Type, Value, ops
+from eqsat.ir.choices import Choices
 from eqsat.ir.elements import MXINT8
 from eqsat.ir.program import new_op
 from eqsat.ir.sites import Want
@@ -27,9 +27,11 @@ FLAVOURS = {
     "vector": (frozenset({"func", "scf", "vector", "arith", "math", "memref", "ub"}), "vector"),
     "tpu": (frozenset({"func", "scf", "tpu", "vector", "arith", "math", "memref"}), "vector"),
     "triton": (frozenset({"func", "scf", "tt", "arith", "math"}), "tensor"),
+    "stablehlo": (frozenset({"func", "stablehlo", "chlo"}), "tensor"),
 }
 VMEM = ", #tpu.memory_space<vmem>"
 _TRIES = 4
+_HLO_CONTROL: dict[type[Kind], str] = {ops.WhileTrue: "while", ops.If: "if", ops.Case: "case", ops.Yield: "return"}
 
 
 def lone_op(kind: type[Kind]) -> Rewrite:
@@ -47,6 +49,7 @@ class Generator:
         self.dialects, self.container = FLAVOURS[flavour]
         self.layout = VMEM if flavour == "tpu" else ""
         self.counter = Type("scalar", "i32") if flavour == "triton" else INDEX
+        self.builder = _HloBuilder if flavour == "stablehlo" else _Builder
         self.spells = functools.lru_cache(maxsize=2**16)(self._spells)
         kinds = [kind for kind in KINDS.values() if any("propose" in vars(each) for each in kind.__mro__[:-2])]
         kinds = [kind for kind in kinds if not issubclass(kind, ops.Declared)]
@@ -55,14 +58,12 @@ class Generator:
         groups += [(lone_op(kind),) for kind in kinds if kind not in (ops.Dense, ops.VolatileLoad, schema.Result)]
         if flavour == "triton":  # no rule has these on its left side, and no kernel does without them
             groups += [(lone_op(ops.PointerLoad),)] * 8
-        self._groups = [
-            [Pattern(each, has_rare_elements=flavour in ("tosa", "vector")) for each in group] for group in groups
-        ]
+        self._groups = [[Pattern(each, flavour not in ("tpu", "triton")) for each in group] for group in groups]
         self.patterns: defaultdict[str, list[list[Pattern]]] = defaultdict(list)  # by what they can give
-        random = Random(0)
+        choices = Choices(Random(0))
         for group in self._groups:
             for wanted, tries in ((self.container, 6), ("scalar", 2)):
-                grown = (_Builder(self, random).grow(random.choice(group), Want(wanted)) for _ in range(tries))
+                grown = (_Builder(self, choices).grow(choices.pick(group), Want(wanted)) for _ in range(tries))
                 root = next(
                     (each for each in grown if each and (each.is_state or each.type[0] in (wanted, "tuple"))), None
                 )
@@ -73,19 +74,25 @@ class Generator:
         types = form.operands + form.results
         if any(each.rank > MAX_RANK or (each.element == MXINT8 and each.container != "tensor") for each in types):
             return False
+        if "stablehlo" in self.dialects and any(each.container != "tensor" for each in types):
+            return False
         if "tt" not in self.dialects:
             return mlir.spelling(form, self.dialects) is not None
         return all(map(fits_triton, types)) and bool(mlir.spelling(form._replace(kind=_spelled(form)), self.dialects))
 
     def text(self, function: Op) -> str:
-        return mlir.write(Program(Block((), (_as_spelled(function),)), self.dialects))
+        return mlir.write(Program(Block((), (_as_spelled(function, "stablehlo" in self.dialects),)), self.dialects))
 
-    def function(self, name: str, random: Random) -> Op:
-        builder = _Builder(self, random)
-        results = [value for _ in range(random.choice((1, 1, 2, 2, 3))) for value in builder.statement(depth=2)]
+    def function(self, name: str, choices: Choices) -> Op:
+        builder = self.builder(self, choices)
+        results = list(choices.together(builder.statement))
+        for probability in (0.6, 0.3):
+            if not choices.chance(probability):
+                break
+            results += choices.together(builder.statement)
         # An inner value with a second use cannot simply be dropped.
         inner = [value for op in builder.ops for value in op.results if value.type.container != "memref"]
-        results += random.sample(inner, 1) if inner and random.random() < 0.4 else []
+        results += [choices.pick(inner)] if inner and choices.chance(0.4) else []
         body = Block(tuple(builder.arguments), (*builder.ops, Op(ops.Return(), tuple(results), ())))
         return Op(ops.Function(name), (), (), ((body,),))
 
@@ -98,19 +105,23 @@ def _spelled(form: Form) -> Kind:
     return ops.Verbatim("tt.store", ()) if isinstance(form.kind, ops.PointerStore) else form.kind
 
 
-def _as_spelled(op: Op) -> Op:
-    regions = [[replace(block, ops=tuple(map(_as_spelled, block.ops))) for block in region] for region in op.regions]
-    return Op(_spelled(op.form), op.operands, op.results, tuple(map(tuple, regions)))
+def _as_spelled(op: Op, is_hlo: bool) -> Op:
+    def spelled(block: Block) -> Block:
+        return replace(block, ops=tuple([_as_spelled(each, is_hlo) for each in block.ops]))
+
+    name = _HLO_CONTROL.get(type(op.kind)) if is_hlo else None
+    kind = ops.Verbatim(f"stablehlo.{name}", ()) if name else _spelled(op.form)
+    return Op(kind, op.operands, op.results, tuple([tuple(map(spelled, region)) for region in op.regions]))
 
 
 class _Grower(Grower):
     """Keeps to one container, and mostly to the buffers that the program already has."""
 
     def __init__(self, pattern: Pattern, builder: "_Builder") -> None:
-        super().__init__(pattern, builder.random, {})
+        super().__init__(pattern, lambda _: builder.choices)
         self.builder = builder
 
-    def complete(self, want: Want, choices: Any) -> Type:
+    def complete(self, want: Want, choices: Choices) -> Type:
         generator = self.builder.generator
         if want.container != "memref":
             container = want.container if want.container == "scalar" else generator.container
@@ -120,17 +131,18 @@ class _Grower(Grower):
             return type.with_shape(tuple([extent or 1 for extent in type.shape]))
         buffers = [each.type for each in self.builder.arguments if each.type.container == "memref"]
         if buffers and choices.chance(0.7):
-            return self.builder.random.choice(buffers)
+            return choices.pick(buffers)
         buffer = super().complete(want, choices)._replace(layout=generator.layout)
         return buffer if generator.layout or not buffer.shape else self.laid_out(buffer, choices)
 
-    def varied(self, type: Type, choices: Any) -> Type:
-        return type if type.container == "memref" or choices.chance(0.7) else super().varied(type, choices)
+    def varied(self, type: Type, choices: Choices) -> Type:
+        is_static = type.container == "memref" or "stablehlo" in self.builder.generator.dialects
+        return super().varied(type, choices) if not is_static and choices.chance(0.3) else type
 
 
 class _Builder:
-    def __init__(self, generator: Generator, random: Random) -> None:
-        self.generator, self.random = generator, random
+    def __init__(self, generator: Generator, choices: Choices) -> None:
+        self.generator, self.choices = generator, choices
         self.arguments: list[Value] = []
         self.ops: list[Op] = []
         self.visible: list[Value] = []
@@ -147,10 +159,13 @@ class _Builder:
     def fragment(self, gives: str, want: Want, depth: int, exactly: Type | None = None) -> Sequence[Value] | None:
         groups = self.generator.patterns[gives]
         for _ in range(_TRIES if groups else 0):
-            root = self.grow(self.random.choice(self.random.choice(groups)), want)
+            root = self.choices.together(lambda: self.grow(self.choices.pick(self.choices.pick(groups)), want))
             if root and exactly in (None, root.type):
                 body = function_of("", arguments_of([root]), root).blocks[0]
-                values = {each: self.value(each.type, depth - 1) for each in body.arguments}
+                values = {
+                    each: self.choices.together(functools.partial(self.value, each.type, depth - 1))
+                    for each in body.arguments
+                }
                 for op in body.ops[:-1]:
                     self.add(Op(op.kind, tuple([values.get(each, each) for each in op.operands]), op.results))
                 return body.ops[-1].operands
@@ -161,23 +176,23 @@ class _Builder:
         self.visible += op.results
         return op.results
 
-    def statement(self, depth: int) -> Sequence[Value]:
-        gives = self.random.choice([self.generator.container] * 12 + ["state"] * 6 + ["scalar", "tuple"])
+    def statement(self, depth: int = 2) -> Sequence[Value]:
+        gives = self.choices.pick([self.generator.container] * 12 + ["state"] * 6 + ["scalar", "tuple"])
         gives = gives if self.generator.patterns[gives] else self.generator.container
         alike = [value.type for value in self.visible if value.type.container == gives and value.type.is_static]
-        want = Want.like(self.random.choice(alike)) if alike and self.random.random() < 0.6 else Want()
+        want = Want.like(self.choices.pick(alike)) if alike and self.choices.chance(0.6) else Want()
         return (
             self.fragment(gives, want._replace(container=None if gives in ("state", "tuple") else gives), depth) or ()
         )
 
     def value(self, type: Type, depth: int) -> Value:
-        chance = self.random.random
+        chance = self.choices.chance
         alike = [value for value in (*self.arguments, *self.visible) if value.type == type]
-        if alike and chance() < (0.85 if type.container == "memref" else 0.6 if ops.pointee(type.element) else 0.35):
-            return self.random.choice(alike)
-        if depth > 0 and type.is_static and type.container != "memref" and type != INDEX and chance() < 0.6:
-            if self.nesting < 2 and chance() < 0.15:
-                return self.random.choice((self.loop, self.branch))(type, depth)
+        if alike and chance(0.85 if type.container == "memref" else 0.6 if ops.pointee(type.element) else 0.35):
+            return self.choices.pick(alike)
+        if depth > 0 and type.is_static and type.container != "memref" and type != INDEX and chance(0.6):
+            if self.nesting < 2 and chance(0.15):
+                return self.choices.pick((self.loop, self.branch))(type, depth)
             if made := self.fragment(type.container, Want.like(type), depth, exactly=type):
                 return made[0]
         self.arguments.append(Value(type))
@@ -187,7 +202,7 @@ class _Builder:
         outer = self.ops, self.visible
         self.ops, self.visible = [], [*self.visible, *arguments * 3]
         self.nesting += 1
-        stores = self.generator.patterns["state"] and self.random.random() < 0.5
+        stores = self.generator.patterns["state"] and self.choices.chance(0.5)
         _ = stores and self.fragment("state", Want(), 1)
         yielded = result()
         block = Block(arguments, (*self.ops, Op(ops.Yield(), (yielded,), ())))
@@ -200,7 +215,7 @@ class _Builder:
         return made[0] if made else self.value(type, 0)
 
     def loop(self, type: Type, depth: int) -> Value:
-        numbers = (0, self.random.choice((2, 2, 1, 0, 3)), 1)
+        numbers = (0, self.choices.pick((2, 2, 1, 0, 3)), 1)
         counter = self.generator.counter
         bounds = [self.add(new_op(ops.Constant("scalar", counter.element, (), each)))[0] for each in numbers]
         initial = self.value(type, 0)
@@ -211,3 +226,27 @@ class _Builder:
         condition = self.value(Type("scalar", "i1"), 0)
         arms = self.block((), lambda: self.computed(type, depth)), self.block((), lambda: self.value(type, 0))
         return self.add(Op(ops.If(), (condition,), (Value(type),), arms))[0]
+
+
+class _HloBuilder(_Builder):
+    """StableHLO has control flow of its own, and no scalars."""
+
+    def loop(self, type: Type, depth: int) -> Value:
+        def number(bits: int) -> Value:
+            return self.add(new_op(ops.Constant("tensor", "i32", (), bits)))[0]
+
+        initial, types = (number(0), self.value(type, 0)), (Type("tensor", "i32"), type)
+        trips = number(self.choices.pick((2, 2, 1, 0, 3)))
+        tested, carried = tuple(map(Value, types)), tuple(map(Value, types))
+        goes_on = new_op(ops.Binary("cmpi_slt", "i1"), tested[0], trips)
+        test = Block(tested, (goes_on, Op(ops.Yield(), goes_on.results, ())))
+        counted = new_op(ops.Binary("addi", "i32"), carried[0], number(1))
+        *steps, end = self.block(carried, lambda: self.computed(type, depth))[0].ops
+        body = Block(carried, (*steps, counted, Op(ops.Yield(), counted.results + end.operands, ())))
+        return self.add(Op(ops.WhileTrue(), initial, tuple(map(Value, types)), ((test,), (body,))))[1]
+
+    def branch(self, type: Type, depth: int) -> Value:
+        kind, element = self.choices.pick(((ops.If(), "i1"), (ops.Case(), "i32")))
+        condition = self.value(Type("tensor", element), 0)
+        arms = self.block((), lambda: self.computed(type, depth)), self.block((), lambda: self.value(type, 0))
+        return self.add(Op(kind, (condition,), (Value(type),), arms))[0]

@@ -20,6 +20,7 @@ from eqsat.egraph.saturation import Limits
 from eqsat.extract.targets import target_named
 from eqsat.interpret import Lanes, Undefined
 from eqsat.ir import Block, Kind, Op, Value, ops
+from eqsat.ir.choices import Choices
 from eqsat.mlir.dialects import READERS
 from eqsat.pipeline.optimizer import saturate
 
@@ -58,12 +59,12 @@ class Soak:
         return Generator(self.flavour, self.rules)
 
     def sample(self, seed: int) -> Sample:
-        random, generator = Random(f"{self.flavour} {seed}"), np.random.default_rng(seed)
-        has_poison = self.flavour != "tpu"
+        choices, generator = Choices(Random(f"{self.flavour} {seed}")), np.random.default_rng(seed)
+        has_poison = self.flavour not in ("tpu", "stablehlo")
         while True:
-            function = self.generator.function("main", random)
+            function = self.generator.function("main", choices)
             body = function.blocks[0]
-            first = random.choice(("distinct", "biting", "poison" if has_poison else "biting"))
+            first = choices.pick(("distinct", "biting", "poison" if has_poison else "biting"))
             for mood in (first, "nonzero", "tame") if body.ops[1:] else ():
                 types = [each.type for each in body.arguments]
                 drawn = inputs.draw_arguments(generator, types, mood, is_mosaic=self.setting.is_mosaic)

@@ -32,8 +32,15 @@ class Unbound(Exception):
         self.variable = variable
 
 
+def _in_i64(number: int) -> int:
+    """egglog drops a match whose arithmetic overflows."""
+    if not -(2**63) <= number < 2**63:
+        raise OverflowError(number)
+    return number
+
+
 def _divide(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+    return _in_i64(abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1))
 
 
 def _within(number: int, limit: int) -> int:
@@ -59,7 +66,8 @@ def _map(function: Function, source: tuple[int, ...]) -> tuple[int, ...]:
 
 
 FUNCTIONS: dict[str, Function] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": _divide, "min": min, "max": max},
+    **{"+": lambda a, b: _in_i64(a + b), "-": lambda a, b: _in_i64(a - b), "*": lambda a, b: _in_i64(a * b)},
+    **{"/": _divide, "min": min, "max": max},
     **{"&": operator.and_, "|": operator.or_, "^": operator.xor},
     **dict.fromkeys(("same", "same_ints", "same_text"), operator.eq),
     "%": lambda a, b: a - b * _divide(a, b),

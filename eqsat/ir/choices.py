@@ -1,7 +1,7 @@
-"""Random choices that can be replayed with a few changed. Searching and shrinking both work on the record."""
+"""The choices from which every random program is made. A smaller number always means a simpler choice."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
 from eqsat.ir.types import Shape
@@ -10,27 +10,40 @@ type Tape = dict[tuple[int, int], float]  # by who chose, and how many choices i
 
 
 class Choices:
-    """One chooser's share of a tape. A smaller number always means a simpler choice."""
+    """One chooser's share of a tape, which can be replayed with a few choices changed.
 
-    def __init__(self, random: Random, replayed: Tape, recorded: Tape, owner: int) -> None:
-        self._random, self._replayed, self._recorded, self._owner = random, replayed, recorded, owner
+    All else is built on `below`, `chance` and `together`, which Hypothesis takes over in `checking/drawing.py`.
+    """
+
+    def __init__(
+        self, random: Random, replayed: Tape | None = None, recorded: Tape | None = None, owner: int = 0
+    ) -> None:
+        self._random, self._replayed, self._owner = random, replayed or {}, owner
+        self._recorded = {} if recorded is None else recorded
         self._count = 0
 
-    def fraction(self) -> float:
+    def _fraction(self) -> float:
         place = self._owner, self._count
         self._count += 1
         self._recorded[place] = drawn = self._replayed[place] if place in self._replayed else self._random.random()
         return drawn
 
     def chance(self, probability: float) -> bool:
-        return self.fraction() >= 1 - probability
+        return self._fraction() >= 1 - probability
+
+    def below(self, count: int) -> int:
+        return int(self._fraction() * count)
+
+    def together[T](self, make: Callable[[], T]) -> T:
+        """Marks the choices that `make` takes as one part, which shrinking may drop or move whole."""
+        return make()
 
     def between(self, low: int, high: int) -> int:
         """Both included. `low` if there is no such number."""
-        return low + int(self.fraction() * max(high - low + 1, 1))
+        return low + self.below(max(high - low + 1, 1))
 
     def pick[T](self, options: Sequence[T]) -> T:
-        return options[int(self.fraction() * len(options))]
+        return options[self.below(len(options))]
 
     def shuffled[T](self, items: Sequence[T]) -> tuple[T, ...]:
         remaining = list(items)
@@ -43,7 +56,8 @@ class Choices:
         """Another shape with as many elements: a step or two of merging, splitting, or adding and dropping 1s."""
         extents = list(shape)
         for _ in range(self.pick((1, 1, 2, 3, 0))):
-            step, at = self.pick(("merge", "split", "add", "drop", "merge last", "swap")), self.fraction()
+            step = self.pick(("merge", "split", "add", "drop", "merge last", "swap"))
+            at = (self.below(60) + 0.5) / 60  # how far along the axes
             axis = len(extents) - 2 if step == "merge last" else int(at * len(extents))
             pair = extents[axis : axis + 2] if axis >= 0 else []
             if step.startswith("merge") and len(pair) == 2 and min(pair) >= 0:

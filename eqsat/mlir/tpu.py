@@ -202,9 +202,9 @@ def _spell(form: Form) -> Recipe | None:
                 form.results,
                 dimension=f"{axis} : si32",
             )
-        case ops.Pack(packed):
+        case ops.Pack(packed) if rank:
             return one_op("tpu.pack_elementwise", form, target_type=packed)
-        case ops.Unpack(packed, index):
+        case ops.Unpack(packed, index) if rank:
             return one_op("tpu.unpack_elementwise", form, source_type=packed, index=f"{index} : i32")
         case ops.Iota(axis=axis):
             return one_op("tpu.iota", form, dimensions=array([axis], "i32"))

@@ -86,7 +86,8 @@ def elementwise(name: str, operands: list[Held], result: Type, chip: Chip, to_na
 
 
 def cast(x: Held, source: Type, result: Type, to_native: bool) -> Held:
-    changes_family = family(source.element) != family(result.element)
+    rounds = family(result.element) == "float"
+    changes_family = (family(source.element) == "float") != rounds
     x = widened(x, WORD if changes_family else bits(result))
     for type, step in ((source, "from_f8"), (result, "to_f8")):
         if family(type.element) == "float" and bits(type) < 16:
@@ -94,8 +95,7 @@ def cast(x: Held, source: Type, result: Type, to_native: bool) -> Held:
     if "i1" in (source.element, result.element):
         x = _converted(x, "alu")
     elif changes_family:
-        x = _converted(x, f"to_{family(result.element)}")
-    rounds = family(result.element) == "float"
+        x = _converted(x, "to_float" if rounds else "to_integer")
     return narrowed(x, bits(result), to_native and rounds, rounds)
 
 

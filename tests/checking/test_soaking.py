@@ -4,29 +4,25 @@ import functools
 
 import pytest
 from checking.false_rules import false
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
 import eqsat
 from eqsat.checking.programs import FLAVOURS
 from eqsat.checking.soaking import Pass, Soak
 from eqsat.extract.targets import TARGETS
-from eqsat.ir import ops
+from eqsat.ir import Form, Type, ops
 
 
 @functools.cache
 def soak_of(flavour):
-    if flavour in ("tpu", "triton"):
+    if flavour in ("tpu", "triton", "stablehlo"):
         pytest.importorskip("jaxlib")
     return Soak(flavour, eqsat.default_rules())
 
 
 @pytest.mark.parametrize("flavour", FLAVOURS)
-@settings(max_examples=1, derandomize=True, database=None, deadline=None, phases=[Phase.generate])
-@given(start=st.integers(0, 10**9))
-def test_every_member_of_every_class_and_every_extraction_agree(flavour, start):
+def test_every_member_of_every_class_and_every_extraction_agree(flavour):
     soak = soak_of(flavour)
-    faults = soak.faults(range(start, start + 15), Pass(list(TARGETS)))
+    faults = soak.faults(range(15), Pass(list(TARGETS)))
     assert not faults, f"{faults[0].reason}\n{faults[0].mlir}"
     assert soak.counts["nodes compared"] > 15
 
@@ -45,12 +41,26 @@ def test_triton_programs_move_pointers_and_use_them():
     assert {ops.AddPointer, ops.PointerLoad, ops.PointerStore} <= found
 
 
+def test_stablehlo_programs_have_its_own_ops_and_control_flow():
+    soak = soak_of("stablehlo")
+    text = "".join(soak.generator.text(soak.sample(seed).function) for seed in range(120))
+    assert all(f"stablehlo.{name}" in text for name in ("while", "if", "case", "dot_general", "reduce", "pad"))
+    assert "scf." not in text and "arith." not in text
+
+
 def test_a_false_rule_is_caught_and_named():
     rules = eqsat.dsl.RuleSet.of([false["minus_one_is_the_last_lane"], false["add_positive_zero"]])
     [fault] = Soak("vector", rules).faults(range(300), Pass(["generic"]))
     assert "two members of a class differ" in fault.reason
     assert any(f"{rule.name} is at fault" in fault.reason for rule in rules)
     assert len(fault.seeds) == 1
+
+
+def test_mosaic_packs_no_vector_without_axes():
+    spells, words = soak_of("tpu").generator.spells, Type("vector", "i32")
+    for kind, count in ((ops.Unpack("i16", 0), 1), (ops.Pack("i16"), 2)):
+        assert not spells(Form(kind, (words,) * count, (words,)))
+        assert spells(Form(kind, (words.with_shape((8,)),) * count, (words.with_shape((8,)),)))
 
 
 def test_a_transpose_without_axes_has_a_cost_on_a_tpu():

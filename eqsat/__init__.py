@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from eqsat.showing import Showable, Shown
 
 if TYPE_CHECKING:
-    from eqsat import dsl, explore, jax, pallas, tracing
+    from eqsat import dsl, explore, jax, pallas, strategies, tracing
     from eqsat.api.batch import optimize_many
     from eqsat.api.blockifying import blockify
     from eqsat.api.evaluation import evaluate
@@ -55,6 +55,7 @@ __all__ = [
     "parse",
     "prove_rule",
     "saturate",
+    "strategies",
     "trace",
     "tracing",
 ]

@@ -3,11 +3,23 @@ import os
 import re
 from collections import Counter
 
+import hypothesis
 import pytest
 
 # Before anything imports JAX: stay on the CPU, and keep libtpu from looking for a cloud metadata server.
 os.environ.update(JAX_PLATFORMS="cpu", TPU_SKIP_MDS_QUERY="1")
 os.environ["EQSAT_CACHE"] = "off"
+
+# Seeded, quick, and with no check that depends on the time.
+hypothesis.settings.register_profile(
+    "quick",
+    max_examples=10,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("quick")
 
 # The tests that need Triton's dialect, or the very Mosaic that one release writes.
 PINNED = re.compile(r"triton|blockif|tests/lifting/|test_launches|test_guard", re.IGNORECASE)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from eqsat import interpret, mlir
-from eqsat.ir import EqsatError, ops
+from eqsat.ir import EqsatError, Op, Program, ops
 from eqsat.ir.elements import Array
 from eqsat.pipeline.sources import Source, parse
 
@@ -16,6 +16,12 @@ def evaluate(source: Source, *arrays: Any, function: str | None = None, grid: Se
     A result with poison lanes is a masked array, and a masked array's masked lanes are poison. A Triton kernel
     runs once for each point of `grid`, and takes an array for each pointer.
     """
+    program, chosen = chosen_function(source, function)
+    return interpret.call(chosen, arrays, grid, program.functions, is_mosaic="tpu" in program.dialects)
+
+
+def chosen_function(source: Source, function: str | None) -> tuple[Program, Op]:
+    """The program with all its constants read, and the function of that name, or else the one that none calls."""
     program = parse(source)
     if any(
         isinstance(op.kind, ops.Opaque) and op.kind.op_name.endswith((".const", ".constant"))
@@ -28,4 +34,4 @@ def evaluate(source: Source, *arrays: Any, function: str | None = None, grid: Se
         [function] = uncalled
     if function not in functions:
         raise EqsatError(f"say which function to run with function=; the program has: {', '.join(functions) or 'none'}")
-    return interpret.call(functions[function], arrays, grid, functions, is_mosaic="tpu" in program.dialects)
+    return program, functions[function]

@@ -21,6 +21,29 @@ from eqsat.ir.errors import Unspecified
 from eqsat.ir.lanes import moved
 
 
+def as_arrays(drawn: Sequence[Lanes]) -> list[np.ma.MaskedArray]:
+    """Copies, which share memory where the inputs do."""
+    memories: dict[int, Array] = {}
+
+    def data(lanes: Lanes) -> Array:
+        if isinstance(lanes, Overlapping):
+            return lanes.part_of(memories.setdefault(id(lanes.memory), np.array(lanes.memory.data)))
+        return np.array(lanes.data)
+
+    arrays = {id(each): np.ma.MaskedArray(data(each), np.array(each.poison)) for each in drawn}
+    return [arrays[id(each)] for each in drawn]
+
+
+def described(drawn: Sequence[Lanes]) -> Iterator[str]:
+    for at, lanes in enumerate(drawn):
+        first = next(index for index, other in enumerate(drawn) if other is lanes)
+        value = comparison.shown(lanes)
+        if isinstance(lanes, Overlapping):
+            value += f", at byte {lanes.start} of a shared memory"
+            value += f", at strides {list(lanes.strides)}" if lanes.strides != row_major(lanes.data.shape) else ""
+        yield f"%arg{at} = {value if first == at else f'the same memory as %arg{first}'}"
+
+
 @dataclass(frozen=True)
 class CounterExample:
     """A firing on which a rule is wrong. Its text is MLIR, with the inputs and both results as comments."""
@@ -39,28 +62,10 @@ class CounterExample:
     @property
     def inputs(self) -> list[np.ma.MaskedArray]:
         """As `eqsat.evaluate` takes them: a masked lane is poison."""
-        memories: dict[int, Array] = {}
-
-        def data(lanes: Lanes) -> Array:
-            if isinstance(lanes, Overlapping):
-                return lanes.part_of(memories.setdefault(id(lanes.memory), np.array(lanes.memory.data)))
-            return np.array(lanes.data)
-
-        arrays = {id(each): np.ma.MaskedArray(data(each), np.array(each.poison)) for each in self._inputs}
-        return [arrays[id(each)] for each in self._inputs]
+        return as_arrays(self._inputs)
 
     def __str__(self) -> str:
-        lines = [self.reason]
-        for at, lanes in enumerate(self._inputs):
-            first = next(index for index, other in enumerate(self._inputs) if other is lanes)
-            place = f", at byte {lanes.start} of a shared memory" if isinstance(lanes, Overlapping) else ""
-            place += (
-                f", at strides {list(lanes.strides)}"
-                if isinstance(lanes, Overlapping) and lanes.strides != row_major(lanes.data.shape)
-                else ""
-            )
-            value = comparison.shown(lanes) + place if first == at else f"the same memory as %arg{first}"
-            lines.append(f"%arg{at} = {value}")
+        lines = [self.reason, *described(self._inputs)]
         for side, outputs in zip(("before", "after"), self._outputs, strict=False):
             lines += [f"@{side}: {output.name} = {comparison.shown(output.lanes)}" for output in outputs]
         return "".join(f"// {line}\n" for line in lines) + self.mlir
@@ -172,22 +177,3 @@ class Trial:
         pairs = zip(self.case.instance.arguments, drawn, strict=True)
         floats = [numbers_of(each.data) for tree, each in pairs if family(tree.type.element) == "float"]
         return max((float(np.abs(each[np.isfinite(each)]).max(initial=0)) for each in floats), default=0)
-
-    def plainer(self, found: CounterExample) -> CounterExample:
-        """The same fault with as many inputs as possible made ones, and free of poison."""
-        if self.premises:
-            return found
-        for at, tree in enumerate(self.case.instance.arguments[: len(found._inputs)]):
-            if isinstance(found._inputs[at], Overlapping):
-                continue
-            size = found._inputs[at].data.size
-            one = inputs.draw(np.random.default_rng(0), tree.type.element, (), "distinct")
-            for lanes in [slice(None), *(range(size) if 1 < size <= 64 else ())]:
-                old = found._inputs[at]
-                new = Lanes(np.array(old.data), np.array(old.poison))
-                new.poison.reshape(-1)[lanes] = False
-                found = self.on([new if each is old else each for each in found._inputs]) or found
-                old, new = found._inputs[at], Lanes(np.array(new.data), new.poison)
-                new.data.reshape(-1)[lanes] = one
-                found = self.on([new if each is old else each for each in found._inputs]) or found
-        return found

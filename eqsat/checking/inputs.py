@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import ml_dtypes
 import numpy as np
@@ -107,10 +107,12 @@ def draw_arguments(
     reach: int = 251,
     is_mosaic: bool = False,
     groups: Sequence[int] = (),
+    lanes_of: Callable[[Type, int], Lanes] | None = None,
 ) -> list[Lanes]:
     """One input for each type. Unknown extents come from `extents`. Buffers of one group may be the same, or overlap.
 
-    For pointers, it is the `reach` or more elements that they point into.
+    For pointers, it is the `reach` or more elements that they point into. `lanes_of`, given a static type
+    and the number of elements so far, makes the contents in the place of the mood.
     """
     types = [_pointed_into(type, reach) if ops.pointee(type.element) else type for type in types]
     memories = [memory_of(Value(type, group)) for type, group in zip(types, groups or [0] * len(types), strict=True)]
@@ -126,13 +128,17 @@ def draw_arguments(
             drawn.append(twins[generator.integers(len(twins))])
             continue
         shape = tuple([actual.get(extent, extent) for extent in type.shape])
-        if _may_be_an_address(type) and (mood in ("distinct", "nonzero", "tame") or generator.random() < 0.5):
+        chosen = lanes_of(type.with_shape(shape), start) if lanes_of else None
+        if chosen:
+            data = chosen.data
+        elif may_be_an_address(type) and (mood in ("distinct", "nonzero", "tame") or generator.random() < 0.5):
             data = from_bits(generator.integers(0, {"tame": 1, "distinct": 2}.get(mood, 4), shape), type.element)
         else:
             data = draw(generator, type.element, shape, mood, start)
         start += data.size
         data = _allowed(generator, data, type.element, premises) if premises else data
-        lanes = Lanes.of(data, generator.random(shape) < 0.2 if mood == "poison" else False)
+        poison = chosen.poison if chosen else generator.random(shape) < 0.2 if mood == "poison" else False
+        lanes = Lanes.of(data, poison)
         drawn.append(strided(generator, lanes, type.layout) if stated_strides(type.layout) and not is_mosaic else lanes)
     buffers = {id(x): (x, type.element) for type, x in zip(types, drawn, strict=True) if type.container == "memref"}
     if len(buffers) < 2 or mood in ("distinct", "tame") or generator.random() < 0.4:
@@ -146,7 +152,7 @@ def draw_arguments(
     return [laid.get(id(each), each) for each in drawn]
 
 
-def _may_be_an_address(type: Type) -> bool:
+def may_be_an_address(type: Type) -> bool:
     """Or a shift: a lone integer is mostly of use only when it is small."""
     return type.shape in ((), (1,)) and type.container != "vector" and type.element in ("index", "i32", "i8")
 

@@ -129,11 +129,3 @@ class Search:
         self._seen.add(identity)
         self._closest = sorted([found, *self._closest], key=lambda each: each.misses)[:_POOL]
         return not found.misses
-
-    def simpler(self, instance: Instance, count: int) -> Iterator[Instance]:
-        """Instances made by simpler choices."""
-        for _ in range(count):
-            share, factor = self.random.choice((0.05, 0.15, 0.4)), self.random.choice((0, 0, 0.5))
-            tape = {place: n * factor if self.random.random() < share else n for place, n in instance.tape.items()}
-            if (found := self.attempt(tape, self.random.choice((instance.want, Want())))) and not found.misses:
-                yield found

@@ -15,6 +15,7 @@ from eqsat.egraph.rules import Rewrite, RuleSet
 from eqsat.ir import INDEX, KINDS, Block, Form, IllTyped, Kind, Op, Program, Type, Value, ops
 from eqsat.ir.choices import Choices
 from eqsat.ir.elements import MXINT8
+from eqsat.ir.kind import Layout
 from eqsat.ir.program import new_op
 from eqsat.ir.sites import Want
 from eqsat.ir.types import MAX_RANK
@@ -31,6 +32,7 @@ FLAVOURS = {
 }
 VMEM = ", #tpu.memory_space<vmem>"
 _TRIES = 4
+_MAX_CHAIN = 8
 _HLO_CONTROL: dict[type[Kind], str] = {ops.WhileTrue: "while", ops.If: "if", ops.Case: "case", ops.Yield: "return"}
 
 
@@ -95,6 +97,33 @@ class Generator:
         results += [choices.pick(inner)] if inner and choices.chance(0.4) else []
         body = Block(tuple(builder.arguments), (*builder.ops, Op(ops.Return(), tuple(results), ())))
         return Op(ops.Function(name), (), (), ((body,),))
+
+    @functools.cached_property
+    def _layouts(self) -> list[Pattern]:
+        kinds = (kind for kind in KINDS.values() if issubclass(kind, Layout) and not kind.variadic)
+        patterns = (Pattern(lone_op(kind), has_rare_elements=False) for kind in kinds)
+        builder, want = _Builder(self, Choices(Random(0))), Want(self.container)
+        return [each for each in patterns if any(builder.grow(each, want) for _ in range(20))]
+
+    def chain(self, name: str, choices: Choices) -> Op:
+        """Layout ops on one argument. They are chosen from the last to the first."""
+        builder, steps = _Builder(self, choices), list[Tree]()
+
+        def add_step() -> None:
+            wanted = steps[-1].operands[0].type if steps else None
+            step = builder.grow(choices.pick(self._layouts), Want.like(wanted) if wanted else Want(self.container))
+            source = step.operands[0].type if step else None
+            if step and source and source.is_shaped and source.is_static and wanted in (None, step.type):
+                steps.append(step)
+
+        for _ in range(_MAX_CHAIN):
+            if steps and not choices.chance(0.85):
+                break
+            choices.together(add_step)
+        root = argument = steps[-1].operands[0] if steps else Tree(None, (Type(self.container, "f32", (2,)),))
+        for step in reversed(steps):
+            root = replace(step, operands=(root,))
+        return function_of(name, [argument], root)
 
 
 def _spelled(form: Form) -> Kind:

@@ -1,14 +1,13 @@
 """Checks a rule: makes each of its rewrites fire, and compares both sides in the interpreter."""
 
 import itertools
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
 import numpy as np
 
-from eqsat.checking import exhaustion, printing
+from eqsat.checking import exhaustion
 from eqsat.checking.cases import CounterExample, Trial
 from eqsat.checking.firing import Case, fire
 from eqsat.checking.instances import Instance, Search
@@ -24,7 +23,6 @@ from eqsat.ir.sites import Want
 
 _ATTEMPTS_PER_INSTANCE = 12
 _LAST_RESORT = 6000  # further attempts before a rewrite is said never to fire
-_SHRINKING_ROUNDS = 8
 _SMALL_SHAPES = [shape for rank in range(4) for shape in itertools.product((1, 2, 3), repeat=rank)]
 _NARROW_ELEMENTS = ("i1", "i4", "i8", "f4E2M1FN", "f8E4M3FN", "f8E5M2")
 
@@ -66,7 +64,7 @@ class RewriteCheck:
             case, self.rewrite.one_way, self.premise if assuming else None, is_mosaic=self.rule.dialects == {"tpu"}
         )
 
-    def _fire(self, instances: Iterable[Instance]) -> list[Case]:
+    def fire(self, instances: Iterable[Instance]) -> list[Case]:
         found = list(instances)
         return fire(self.rule, self.rewrite, found) if found else []
 
@@ -77,13 +75,13 @@ class RewriteCheck:
             wants = self.search.random.sample(wants, count)
         small = self.search.for_each(wants, 1 + count // 100)
         drawn = itertools.islice(self.search.at_random(count * _ATTEMPTS_PER_INSTANCE), count)
-        found = self._refute_among(self._fire(itertools.chain(small, drawn)))
+        found = self._refute_among(self.fire(itertools.chain(small, drawn)))
         for turn in range(4):
             if not found and self.checked < min(count, 5):
                 if turn == 2:
                     self.search.pattern.widen()
                 drawn = itertools.islice(self.search.at_random(_LAST_RESORT // 4), max(count, 50))
-                found = self._refute_among(self._fire(drawn))
+                found = self._refute_among(self.fire(drawn))
         return found
 
     def _refute_among(self, cases: list[Case]) -> CounterExample | None:
@@ -106,13 +104,17 @@ class RewriteCheck:
         return any(trial.refute(self.generator, repeats=8) for trial in trials)
 
     def shrunk(self, found: CounterExample) -> CounterExample:
-        for _ in range(_SHRINKING_ROUNDS):
-            simpler = {each.identity: each for each in self.search.simpler(found._case.instance, 150)}
-            trials = sorted(map(self.trial, self._fire(simpler.values())), key=_complexity)
-            limit = _complexity(self.trial(found._case))
-            candidates = (trial.refute(self.generator, repeats=6) for trial in trials if _complexity(trial) < limit)
-            found = next((each for each in candidates if each and bool(each._inputs) >= bool(found._inputs)), found)
-        return self.trial(found._case).plainer(found)
+        from eqsat.checking import shrinking  # Hypothesis is slow to import
+
+        found = shrinking.with_smaller_program(found, self.search, self._refute_alone)
+        return shrinking.with_plainer_inputs(found, self.trial(found._case))
+
+    def _refute_alone(self, instance: Instance) -> CounterExample | None:
+        for trial in map(self.trial, self.fire([instance])):
+            found = trial.refute(self.generator, repeats=6)
+            if found := found or (trial.on_all_values() if exhaustion.signature(trial.functions) else None):
+                return found
+        return None
 
 
 def _systematic(rewrite: Rewrite) -> list[Want]:
@@ -123,18 +125,6 @@ def _systematic(rewrite: Rewrite) -> list[Want]:
         return [Want(element="i32", shape=shape) for shape in _SMALL_SHAPES] + empty
     is_scalar = all(issubclass(kind, ops.Elementwise | ops.Constant) for kind in kinds)
     return [Want(element=element) for element in _NARROW_ELEMENTS] if is_scalar else empty
-
-
-def _complexity(trial: Trial) -> tuple[object, ...]:
-    """First of all, a counter-example should be MLIR that other tools read."""
-    body = trial.functions[0].blocks[0]
-    types = [value.type for value in (*body.arguments, *(result for op in body.ops for result in op.results))]
-    return (
-        printing.dialects_for(trial.functions) is None,
-        sum(math.prod(max(extent, 1) for extent in type.shape) + type.rank for type in types),
-        sum(type.element not in ("f32", "i32") for type in types),
-        sum(trial.case.instance.tape.values()),
-    )
 
 
 def check_rule(rule: Rule, *, instances: int = 300, seed: int = 0) -> RuleReport:

@@ -3,6 +3,8 @@ import itertools
 import numpy as np
 import pytest
 from checking.false_rules import false
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import eqsat
 from eqsat import dsl
@@ -30,6 +32,7 @@ def test_refutes_the_faults_of_real_patches(name, reason):
     report = check_rule(false[name], instances=60)
     assert not report
     assert reason in str(report.counter_example)
+    assert max(each.size for each in report.counter_example.inputs) <= (32 if name == "round_trip_is_exact" else 4)
 
 
 def test_a_counter_example_is_small_mlir_that_shows_the_fault():
@@ -38,6 +41,12 @@ def test_a_counter_example_is_small_mlir_that_shows_the_fault():
     before, after = (eqsat.evaluate(str(found), x, function=name)[0] for name in ("before", "after"))
     assert x.size == 1
     assert (np.signbit(before).item(), np.signbit(after).item()) == (False, True)
+
+
+@settings(max_examples=1)
+@given(st.just(false["add_positive_zero"]))
+def test_a_rule_can_be_checked_inside_a_test_of_hypothesis(rule):
+    assert check_rule(rule, instances=10).counter_example.inputs[0].size == 1
 
 
 def test_a_users_rule_is_checked_and_then_used():

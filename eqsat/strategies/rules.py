@@ -11,8 +11,8 @@ from eqsat.checking.choosing import chosen_arguments
 from eqsat.checking.drawing import made_by
 from eqsat.checking.firing import Case
 from eqsat.checking.rules import RewriteCheck
-from eqsat.checking.slips import slip_in
 from eqsat.egraph.rules import Rule
+from eqsat.egraph.slips import slip_in
 from eqsat.ir import EqsatError
 from eqsat.ir.choices import Choices
 from eqsat.ir.sites import Want

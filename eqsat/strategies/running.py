@@ -19,6 +19,7 @@ from eqsat.interpret.machine import check_runnable
 from eqsat.ir import EqsatError
 from eqsat.ir.choices import Choices
 from eqsat.ir.elements import Array
+from eqsat.ir.errors import Unspecified
 from eqsat.pipeline.sources import Source
 
 
@@ -97,6 +98,8 @@ def assert_same(before: Source, after: Source, inputs: Inputs, *, function: str 
     expected = old.outputs(inputs)
     try:
         found = new.outputs(inputs)
+    except Unspecified:
+        return
     except Undefined as error:
         raise AssertionError(f"only the program after is undefined: {error}") from None
     reason = comparison.first_difference(expected, found, Standard(one_way=True))

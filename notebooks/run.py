@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -30,10 +31,14 @@ def executed(path: Path) -> nbformat.NotebookNode:
 
 
 def complaints(notebook: nbformat.NotebookNode) -> list[str]:
-    """What must not be committed in an output."""
+    """What must not be committed."""
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     found = [f"it warns: {output.text}" for output in outputs if output.get("name") == "stderr"]
     found += [f"it shows the path {path}" for path in (FOLDER.parent, sys.prefix) if f"{path}/" in str(outputs)]
+    # JupyterLab serves only this folder, so a link out of it is dead there.
+    prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    dead = set(re.findall(r"\]\(([^)#]+)", prose)) - {path.name for path in FOLDER.iterdir()}
+    found += [f"its link to {link} is dead" for link in sorted(dead)]
     return found + ["it could not draw: install Graphviz"] * ("needs Graphviz" in str(outputs))
 
 

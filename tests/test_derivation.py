@@ -37,6 +37,13 @@ def test_shows_the_whole_term_at_each_step():
     ]
 
 
+def test_a_chain_starts_with_all_that_it_looks_into():
+    types = "tensor<4x8xf32>", "tensor<4x8xf32>", "tensor<8x1xf32>"
+    [chain] = chains_of(eqsat.optimize(eqsat.trace(lambda x, y, z: (np.exp(x.T + y.T) * np.tile(z, (1, 4))).T, *types)))
+    assert "exp(addf(transpose(%arg0, [1, 0])" in chain.steps[0].before
+    assert "layout_is_view" not in {step.rule for step in chain.shown}
+
+
 def test_leaves_out_rules_that_fired_to_no_purpose():
     result = eqsat.optimize(eqsat.trace(lambda x, y: (x.T.T, np.exp(y.T)), *["tensor<4x8xf32>"] * 2))
     assert "view_out_of_elementwise" in result._histories[0][0].saturated.iterations[0].work
@@ -235,4 +242,6 @@ def test_a_contraction_reads_as_a_sum_of_products():
           %t = stablehlo.transpose %p, dims = [1, 0] : (tensor<4x6xf32>) -> tensor<6x4xf32>
           return %t : tensor<6x4xf32>
         }""")
-    assert "→ contraction(%a[j, s] * %b[s, i], [6, 4], s<8)    by view_into_contraction" in result.explain()
+    explained = result.explain()
+    assert "transpose(dot_general(%a, %b, contract=[1]x[0], f32), [1, 0])" in explained
+    assert "→ contraction(%a[j, s] * %b[s, i], [6, 4], s<8)    by view_into_contraction" in explained

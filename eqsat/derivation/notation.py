@@ -61,6 +61,15 @@ def attributes(kind: Kind) -> list[str]:
         case ops.Access(sizes=sizes):
             is_reshaped = isinstance(kind, ops.Load) and kind.shape != sizes
             return [_window(kind, "ijklmnop"), *([f"shape={_listed(kind.shape)}"] if is_reshaped else [])]  # type: ignore[attr-defined]
+        case ops.DotGeneral():
+            batch = f"batch={_listed(kind.lhs_batch)}x{_listed(kind.rhs_batch)}"
+            summed = f"contract={_listed(kind.lhs_contracting)}x{_listed(kind.rhs_contracting)}"
+            return [
+                *[batch] * bool(kind.lhs_batch),
+                summed,
+                kind.element,
+                *[kind.settings] * (kind.settings != "DEFAULT"),
+            ]
         case ops.Matmul():
             flags = [name for name in ("lhs_transposed", "rhs_transposed") if getattr(kind, name)]
             return flags + [kind.precision] * (kind.precision != "default")

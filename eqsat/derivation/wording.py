@@ -82,9 +82,10 @@ class _Wording:
     def chain(self, conversion: Conversion) -> Chain:
         proof, others = conversion.proof, self.chains.left_to_others(conversion)
         rewritings, entered = proof.steps(), proof.entered()
-        moves = self.shortener.moves(proof, _spelled(rewritings) | entered)
-        rewritings = rewritings if moves is None else [move.step for move in moves]
         opened = _spelled(rewritings) | entered
+        moves = self.shortener.moves(proof, opened)
+        rewritings = rewritings if moves is None else [move.step for move in moves]
+        opened |= _spelled(rewritings)
         self._find_spellings(rewritings)
         wholes = [proof.before, *(move.whole for move in moves or ())]
         steps = self._whole_steps(rewritings, wholes, opened, entered, others or set()) if moves else None
@@ -169,9 +170,11 @@ class _Wording:
             budget -= 1
             if isinstance(node.kind, schema.Argument) or budget < 0:
                 return "memory" if self.types[term.eclass] == STATE else "…"
-            operands = list(map(shown, term.children))
+            operands, kind = list(map(shown, term.children)), self._kind(term)
+            if isinstance(kind, ops.View) and kind.map.is_identity(self.types[node.operands[0]].shape):
+                return operands[0]
             state = "memory" if node.state is None else operands.pop(0)
-            text = call(self._kind(term), operands, [self.types[each] for each in node.operands])
+            text = call(kind, operands, [self.types[each] for each in node.operands])
             return text if state == "memory" else f"{{{state}; {text}}}"
 
         return shown(root)

@@ -9,6 +9,7 @@ from eqsat.api.result import Result
 from eqsat.derivation import INCOMPLETE, ONLY_CLEANED, UNCHANGED, Chain, as_text, derive, justification, routine
 from eqsat.egraph.rules import Rewrite, Rule, RuleSet
 from eqsat.explore.diff import Diff
+from eqsat.explore.failures import said
 from eqsat.explore.focus import spots, units_of
 from eqsat.explore.naming import sizes, unit_titles
 from eqsat.explore.spending import price_of, usages
@@ -126,8 +127,8 @@ def _result(result: Result) -> View:
 
 def guard_text(rewrite: Rewrite, name: str) -> str:
     """A guard's name, and its condition unless that holds a lambda, which cannot be printed."""
-    condition = repr(rewrite.guards[name])
-    return name if "…" in condition else f"{name}: {clipped(condition, 200)}"
+    guard = rewrite.guards[name]
+    return name if "…" in repr(guard) else f"{name}: {said(guard, 200)}"
 
 
 def _stated(rewrite: Rewrite) -> str:

@@ -1,5 +1,6 @@
 """A rule's expressions at one match, with their values. egglog says what failed; this only puts it in words."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -26,6 +27,11 @@ def text_of(value: object) -> str:
     return clipped(str(list(value) if isinstance(value, tuple) else value), _MAX_TEXT)
 
 
+def said(expr: Expr, length: int = _MAX_TEXT) -> str:
+    """With an index from the end as the rule's author wrote it."""
+    return clipped(re.sub(r"\[\(len\([\w.]+\) \+ (-\d+)\)\]", r"[\1]", repr(expr)), length)
+
+
 class Match:
     def __init__(self, bound: Mapping[int, object]) -> None:
         self._bound, self._memo = bound, dict[int, Any]()
@@ -49,7 +55,7 @@ class Match:
         for expr in sorted(subexpressions(roots), key=lambda each: each.head in arithmetic.TYPE_FIELDS):
             if self._fails(expr) and not any(map(self._fails, expr.arguments)):
                 values = self._values(iter(expr.arguments))
-                return f"{clipped(repr(expr), _MAX_TEXT)} has no value" + f", as {values}" * bool(values)
+                return f"{said(expr)} has no value" + f", as {values}" * bool(values)
         return ""
 
     def _fails(self, expr: Expr) -> bool:
@@ -71,9 +77,9 @@ class Match:
             yield expr
 
     def _values(self, exprs: Iterator[Expr]) -> str:
-        values = {repr(each): self.value(each) for each in exprs if each.role != "literal"}
+        values = {said(each): self.value(each) for each in exprs if each.role != "literal"}
         return ", ".join(
-            f"{clipped(name, _MAX_TEXT)} is {text_of(value)}"
+            f"{name} is {text_of(value)}"
             for name, value in values.items()
             if value is not None and name != text_of(value)
         )

@@ -123,7 +123,9 @@ def _outcome(result: Result, rule: Rule, matches: int, graphs: list[tuple[Satura
 
 def _shown(miss: Miss) -> View:
     lines = [miss.term, *(f"  {name} = {value}" for name, value in miss.variables.items())]
-    return View(Line(f"The nearest match is in @{miss.function}:"), code("\n".join(lines)), Line(miss.reason))
+    return View(
+        Line(f"The nearest match is in @{miss.function}:"), code("\n".join(lines)), *map(Line, miss.reason.splitlines())
+    )
 
 
 def _misses(
@@ -198,7 +200,7 @@ def _fault(matcher: Matcher, nodes: Nodes, guards: tuple[str, ...], failed: list
             values = match.why_false(rewrite.guards[name])
             sentences.append(f"It fails the guard {guard_text(rewrite, name)}." + f" Here {values}." * bool(values))
         is_true = all(name.startswith(LIMIT) for name in guards)
-        return " ".join(sentences) + " The rule is true without that, but is not thought worth trying here." * is_true
+        return "\n".join(sentences) + "\nThe rule is true without that, but is not thought worth trying here." * is_true
     if "(right side)" in failed:
         cause = "" if rewrite.rhs is None else match.undefined([rewrite.rhs, *stated_types(rewrite.rhs)])
         return f"Every guard holds, but the right side's arithmetic fails: {cause or 'a number is out of range'}."

@@ -1,6 +1,8 @@
 """Where the predicted cost goes, before and after: by the line of the source, or by op."""
 
+import functools
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from eqsat.api.result import Result
@@ -86,6 +88,10 @@ class _Labels:
         self.is_by_line = by == "line"
         self.originals = {op.origin.number: op for op in program.body.walk() if op.origin}
 
+    @functools.cached_property
+    def _calls(self) -> Places:
+        return Places(replace(self.program, source=self.program.before_inlining))
+
     def _original(self, op: Op) -> Op | None:
         """The op of the input that it is or helps to compute. A traced program's are known only by their values."""
         if op.location is not None:
@@ -98,6 +104,8 @@ class _Labels:
             return "new ops", ""
         if self.is_by_line and op.location is not None:
             place = self.places.of(op.location)
+            if not place.file and op.location in self.names.calls:  # JAX's own functions know no caller
+                place = self._calls.of(self.names.calls[op.location])
             return place if place.file else Place(None, self.names.lines[op.location])
         sides = original.operands, original.results
         operands, results = (", ".join(short_type(each.type) for each in side) for side in sides)

@@ -32,6 +32,7 @@ class Names(NamedTuple):
     values: dict[Value, str]  # one that the text lacks is %new0, %new1, …, and one of an inlined function %callee.name
     lines: list[int]  # of the source's ops, by their numbers
     call_lines: dict[Value, int]  # of the values that an inlined call gave
+    calls: dict[int, int]  # for each inlined op's number, that of its call in the text before inlining
 
 
 class _Written(NamedTuple):
@@ -40,6 +41,7 @@ class _Written(NamedTuple):
     function: str
     line: int
     names: list[str]
+    number: int  # of the op
 
 
 class _WatchedInliner(_Inliner):
@@ -67,6 +69,7 @@ def names_in(program: Program) -> Names:
             {value: names[handle] for value, handle in values.items()},
             module.lines,
             {value: module.call_lines[handle] for value, handle in values.items() if handle in module.call_lines},
+            module.calls,
         )
     return _KNOWN[program]
 
@@ -132,6 +135,7 @@ class _Module:
         self.names: dict[Handle, str] = {}
         self.lines: list[int] = []
         self.call_lines: dict[Handle, int] = {}
+        self.calls: dict[int, int] = {}
         with self.parsed.module.context, self.ir.Location.unknown():
             written = self._read(text)
             if program.before_inlining:
@@ -165,18 +169,18 @@ class _Module:
             claimed.add(offset)
             return line, offset
 
-        for op, function in self._with_functions():
+        for number, (op, function) in enumerate(self._with_functions()):
             line, offset = place(op.location)
             results = None if offset is None else _RESULTS_BACKWARDS.match(backwards, len(text) - offset)
             names = _each_name(results[1][::-1].decode()) if results and op.results else []
             line -= results[0].count(b"\n") if results and names else 0
             op.location = self._tag(len(written))
-            written.append(_Written(function, line, names))
+            written.append(_Written(function, line, names, number))
             for argument in _arguments(op):
                 line, offset = place(argument.location)
                 name = None if offset is None else _NAME.match(text, offset)
                 argument.set_location(self._tag(len(written)))
-                written.append(_Written(function, line, [name[0].decode()] if name else []))
+                written.append(_Written(function, line, [name[0].decode()] if name else [], number))
         return written
 
     def _name(self, written: list[_Written]) -> None:
@@ -201,8 +205,10 @@ class _Module:
                 name([argument], argument.location, function)
             if op.name == _WATCHER:
                 watchers.append((op, origin))
-            else:
-                self.lines.append(origin.line)
+                continue
+            if origin.function != function:
+                self.calls[len(self.lines)] = watchers[-1][1].number
+            self.lines.append(origin.line)
         for op, call in watchers:
             for operand, given in zip(op.operands, call.names, strict=False):
                 if operand in foreign and operand not in self.call_lines:

@@ -3,7 +3,7 @@
 import pytest
 
 import eqsat
-from eqsat import mlir
+from eqsat import explore, mlir
 from eqsat.mlir.names import listing, names_in
 
 TEXT = """// %ghost = loc("in a comment"
@@ -82,6 +82,12 @@ def test_names_outlive_inlining():
         (5, "%total"),
     ]
     assert "%total = stablehlo.reduce(%x init: %zero)" in str(eqsat.optimize(CALLS).program)
+
+
+def test_an_inlined_op_costs_at_the_line_of_its_call():
+    text = CALLS.replace("-> tensor<4x8xf32>\n  %twice", '-> tensor<4x8xf32> loc("model.py":7:1)\n  %twice')
+    costs = {row.place: round(row.before) for row in explore.costs(eqsat.optimize(text))}
+    assert (costs["model.py:7"], costs["<input>:10"], costs["<input>:11"]) == (64, 32, 32)
 
 
 def test_a_printed_program_is_whole():

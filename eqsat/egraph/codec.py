@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from egglog import bindings
@@ -39,6 +39,19 @@ class Codec:
         self.__dict__.pop("sizes", None)
         return self.graph.parse_and_run_program(commands)
 
+    def plain_rows(self, table: str) -> Iterator[tuple[int | str | Shape, ...]]:
+        """Those of a table without classes. Unlike `tables`, this does not copy the whole e-graph."""
+        [printed] = self.graph.parse_and_run_program(f"(print-function {table})")
+        assert isinstance(printed, bindings.PrintFunctionOutput)
+        terms = printed.termdag
+
+        @functools.cache
+        def plain(number: int) -> Any:
+            term: Any = terms.get(number)
+            return tuple(map(plain, term.args)) if isinstance(term, bindings.TermApp) else term.value.value
+
+        return (plain(row) for row, _ in printed.terms)
+
     def intern(self, thing: Hashable) -> int:
         if thing not in self._numbers:
             self._numbers[thing] = len(self._objects)
@@ -74,11 +87,13 @@ class Codec:
     def _decode(self, sort: str, value: bindings.Value) -> Any:
         if sort == "Ints":
             return tuple(map(self.graph.value_to_i64, self.graph.value_to_vec(value)))
+        return self.restored(sort, (self.graph.value_to_string if sort == "String" else self.graph.value_to_i64)(value))
+
+    def restored(self, sort: str, column: Any) -> Any:
+        """Undoes `encode`."""
         if sort == "String":
-            safe = self.graph.value_to_string(value)
-            return self.texts.get(safe, safe)
-        number = self.graph.value_to_i64(value)
-        return self._objects[number] if sort == "Interned" else number
+            return self.texts.get(column, column)
+        return self._objects[column] if sort == "Interned" else column
 
     def decode_kind[K: Kind](self, kind: type[K], attributes: list[bindings.Value]) -> K:
         return kind(*map(self.decode, schema.attribute_sorts(kind).values(), attributes))

@@ -295,8 +295,9 @@ def _callee(call: Expr, is_static: bool) -> tuple[Definition | Table | None, tup
         return source_of_static, call.arguments
     if call.source is None:
         return _PLAIN.get(call.head), call.arguments
-    assert not isinstance(call.source, Computation)
-    return call.source, call.arguments
+    callee = call.source
+    assert isinstance(callee, Definition | Table)
+    return callee, call.arguments
 
 
 @primitive

@@ -77,16 +77,32 @@ class Graph:
         work: Work = {}
         # Nodes that do nothing go first, before any other rule can build on them.
         first = self._first[ruleset]
-        while first and self._round(first, True, folder, work) and not is_spent():
-            pass
+        self._settle(first, folder, is_spent, work)
+        self._declare_what_can_match(ruleset)
         is_done = not self._round([ruleset], False, folder, work)
         is_done = is_done and not sum(self._declare_what_can_match(each, is_last=True) for each in (*first, ruleset))
         return is_done and not is_spent(), work
 
+    def settle(self, ruleset: str, folder: Folder) -> Work:
+        """A round of the rules that go first, which makes the most of an iteration that no other follows."""
+        work: Work = {}
+        self._settle(self._first[ruleset], folder, lambda: True, work)
+        return work
+
+    def _settle(self, rulesets: list[str], folder: Folder, is_spent: Callable[[], bool], work: Work) -> None:
+        """Looking for rules to declare reads the whole e-graph, so it waits until those declared have run out."""
+        sum(map(self._declare_what_can_match, rulesets))
+        while rulesets:
+            changed = False
+            while self._round(rulesets, True, folder, work):
+                if is_spent():
+                    return
+                changed = True
+            if not (changed and sum(map(self._declare_what_can_match, rulesets))):
+                return
+
     def _round(self, rulesets: list[str], to_the_end: bool, folder: Folder, work: Work) -> bool:
         """Runs the rules once, and answers what they ask. Gives whether there may be more to do."""
-        for ruleset in rulesets:
-            self._declare_what_can_match(ruleset)
         runs = (f"(saturate {name})" if to_the_end else f"(run-with {name}-turns {name})" for name in rulesets)
         reports = [self._run(f"(run-schedule {' '.join(runs)})")[0].report]
         goes_on = reports[0].updated if to_the_end else not reports[0].can_stop

@@ -43,16 +43,16 @@ class Desk:
     def __init__(self, number: int, request: Request, actions: str, codec: Codec) -> None:
         self._number, self._request, self._actions, self._codec = number, request, actions, codec
         self._asked = f"(asked-{number} {' '.join(variable for variable, _ in request.carried)})"
+        self._question = f"(question-{number} {_variables(request.inputs)})"
         self._seen: set[tuple[Any, ...]] = set()
         self._has_answered = False
 
     def first_half(self, query: str, ruleset: str) -> str:
         number, (carried, inputs) = self._number, (self._request.carried, self._request.inputs)
-        question = f"(question-{number} {_variables(inputs)})"
         return (
             f"(relation asked-{number} ({' '.join(sort for _, sort in carried)}))"
             f"(relation question-{number} ({_sorts(inputs)}))"
-            f'(rule ({query}) ({self._asked} {question}) :ruleset {ruleset} :name "ask-{number}")'
+            f'(rule ({query}) ({self._asked} {self._question}) :ruleset {ruleset} :name "ask-{number}")'
         )
 
     def _second_half(self) -> str:
@@ -60,26 +60,28 @@ class Desk:
         query = f"{self._asked} (answer-{number} {_variables(columns)}) {self._request.comparisons}"
         return (
             f"(relation answer-{number} ({_sorts(columns)}))"
-            f'(rule ({query}) ({self._actions} (delete {self._asked})) :ruleset answers :name "{number}")'
+            f'(rule ({query}) ({self._actions}) :ruleset answers :name "{number}")'
         )
 
     def answers(self) -> Iterator[str]:
         """The commands that answer each new question."""
         table, codec, request = f"question-{self._number}", self._codec, self._request
-        if codec.sizes[table] == len(self._seen):
+        if not codec.sizes[table]:
             return
+        if not self._seen:  # rows that stayed would slow every later reading and merge
+            sweep = f"(delete {self._asked}) (delete {self._question})"
+            yield f'(rule ({self._asked}) ({sweep}) :ruleset answers :name "sweep-{self._number}")'
         sorts = [_codec_sort(expr) for _, expr in request.inputs + request.outputs]
-        for cells in (tuple(row.inputs) for row in codec.tables[table].rows):
+        for cells in codec.plain_rows(table):
             if cells in self._seen:
                 continue
             self._seen.add(cells)
-            question = tuple(map(codec.decode, sorts, cells))
-            if (answer := _answer(request, question)) is not None:
+            if (answer := _answer(request, tuple(map(codec.restored, sorts, cells)))) is not None:
                 if not self._has_answered:
                     self._has_answered = True
                     yield self._second_half()
-                row = map(literal, map(codec.encode, sorts, question + answer))
-                yield f"(answer-{self._number} {' '.join(row)})"
+                row = (*cells, *map(codec.encode, sorts[len(cells) :], answer))
+                yield f"(answer-{self._number} {' '.join(map(literal, row))})"
 
 
 def _codec_sort(expr: Expr) -> str:

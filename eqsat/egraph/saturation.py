@@ -92,8 +92,13 @@ def saturate_unit(
 
     iterations: list[Iteration] = []
 
+    def would_burst() -> bool:
+        """The iteration that passes a large default budget would take longer than all before it."""
+        before, now = ([0, 0] + [each.nodes for each in iterations])[-2:]
+        return limits.nodes is None and before > 0 and now >= _MIN_NODES and now * now >= max_nodes * before
+
     def reason_to_stop() -> str:
-        if is_spent():
+        if is_spent() or would_burst():
             return "time-limit" if time.monotonic() >= deadline else "node-limit"
         return "iteration-limit" if len(iterations) >= limits.iterations else ""
 
@@ -103,6 +108,8 @@ def saturate_unit(
         is_done, work = graph.step("rules", folder, is_spent)
         iterations.append(Iteration(graph.size(), work))
         if stop_reason := "saturated" if is_done else reason_to_stop():
+            if not is_done:
+                work = graph.settle("rules", folder) | work
             if spelled := _run_out(graph, "last", folder):
                 work |= spelled | _run_out(graph, "fusions", folder) | work
             iterations[-1] = Iteration(graph.size(), work)

@@ -73,6 +73,12 @@ def transpose(draw):
     return lambda x: last(lax.transpose(x, order)), shape
 
 
+def transpose_of_rows(draw):
+    """The last axis stays, so it copies runs."""
+    shape, order = shape_of(draw, 4), draw.choice(((0, 2, 1, 3), (1, 0, 2, 3), (2, 0, 1, 3), (1, 2, 0, 3)))
+    return lambda x: lax.transpose(x, order), shape
+
+
 def repeat(draw):
     *shape, times = shape_of(draw, draw.randint(3, 4))
     at = draw.randint(0, len(shape))
@@ -144,6 +150,7 @@ FAMILIES = (
     *[product] * 7,
     *[shuffled_product] * 3,
     *[transpose] * 3,
+    transpose_of_rows,
     *(repeat, cut, join, update, arithmetic, reduce, gather, convolution),
 )
 

@@ -6,6 +6,7 @@ NANOSECONDS = {
     "write": 0.0499,
     "write_large": 0.0581,
     "run": 1.97,
+    "run_far": 1.97,
     "stride_near": 0.202,
     "stride_middle": 0.457,
     "stride_far": 0.593,

@@ -37,7 +37,8 @@ def reading(view: IndexMap, item: int) -> Steps:
         return steps
     count, (run, stride) = math.prod(view.shape), moving[-1]
     if stride == 1:
-        return steps | {"run": count / run * view.reorders}
+        # Out of order, the start of each run is a miss that no prefetch hides, unless a cache holds the whole.
+        return steps | {"run" if steps["read"] <= _MIDDLE else "run_far": count / run * view.reorders}
     # The lines that must stay cached until the loop comes back to the first. Strides of 2^n share few of its sets.
     nearest = min(range(len(moving)), key=lambda at: moving[at][1])
     between = moving[nearest + 1 :]

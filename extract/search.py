@@ -12,7 +12,7 @@ _MAX_USERS = 64  # of a vertex that a move tries to do without
 
 
 def polish(problem: Problem, start: Selection) -> Selection:
-    """Tries each vertex's other choices, and doing without each shared vertex, until nothing gains."""
+    """Tries each vertex's other choices, doing without a shared vertex, and sharing a new one, until nothing gains."""
     best = start
     for _ in range(_PASSES):
         already_paid = dict.fromkeys(best, float("inf"))
@@ -59,7 +59,19 @@ class _Search:
             if self.work > 0 and 1 < len(its_users) <= _MAX_USERS and self.uses[shared] == len(its_users):
                 moves = [(user, way) for user in its_users if (way := self.way_around(user, shared))]
                 improved |= len(moves) == len(its_users) and self.attempt(moves)
+        for moves in self.ways_to_share():
+            improved |= self.work > 0 and self.attempt(moves)
         return improved
+
+    def ways_to_share(self) -> list[list[tuple[int, Choice]]]:
+        """For each vertex that is not selected but could serve several that are, the choices that would use it."""
+        takers: dict[int, dict[int, Choice]] = {}
+        for vertex in self.selection:
+            for choice in sorted(self.problem.choices[vertex], key=lambda each: each.serial):
+                for child in choice.children:
+                    if child not in self.selection:
+                        takers.setdefault(child, {}).setdefault(vertex, choice)
+        return [list(each.items()) for each in takers.values() if 1 < len(each) <= _MAX_USERS]
 
     def way_around(self, user: int, shared: int) -> Choice | None:
         """The user's choice that adds least without needing `shared`."""

@@ -13,7 +13,7 @@ from eqsat.extract.search import polish
 # HiGHS's budget is counted in choices: a fixed allowance, and a share of the problem. A call costs as much as _CALL.
 # The last part may overdraw it.
 _ALLOWANCE = 600
-_SHARE = 0.02
+_SHARE = 0.2
 _LARGEST = 25_000
 _CALL = 100
 _NEGLIGIBLE = 0.001  # of a part's cost

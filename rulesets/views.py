@@ -16,6 +16,7 @@ views = RuleSet("layout")
 
 _COMMON = (ops.ShapeCast, ops.Transpose, ops.Slice, ops.Reverse, ops.Broadcast)
 MAY_DO_NOTHING = (ops.ShapeCast, ops.Broadcast, ops.Slice, ops.Transpose)  # as other rules make them
+_widened = computed(Interned)(crossings.widened)
 _map_of = computed(View)(layouts.map_of)
 _narrowed, _spread = map(computed(View), (crossings.narrowed, crossings.spread))
 
@@ -90,6 +91,14 @@ def view_selects_first(x: Value, v: View) -> Rewrite:
     """It sees only the box around the elements that it takes."""
     move = _selection(v, x.shape)
     return rewrite(view(x, v), to=_starting_with(ops.Slice, move, x)).when(leaves_some=exists(move)).even_if_dynamic()
+
+
+@views.rule
+def view_selects_last(x: Value, v: View) -> Rewrite:
+    """It is a slice of all the source in the same order, which other parts can share."""
+    wide = _widened(v, x.shape)
+    box = applied(ops.Slice, field(Interned, wide, "op"), view(x, field(View, wide, "view")))
+    return rewrite(view(x, v), to=view(box, View.whole(v.shape))).when(leaves_some=exists(wide))
 
 
 @views.rule

@@ -7,6 +7,7 @@ schedule = Schedule(
     always=["view_is_one_op", "view_is_extract", "view_is_slice_away", "view_is_lanes", "view_is_one_hlo_op"],
     retiring=["splat_in_any_layout", "leading_views_join"],
     last=[
+        "view_selects_last",
         "view_unfolds",
         "view_unfolds_with_tiles",
         "view_unfolds_with_extracts",

@@ -182,7 +182,7 @@ def is_computed_so_anyway(x: Value, wide: View) -> Condition:
 
 @only("view_across_reduce")
 def follows_a_move(lhs: Value, v: View) -> Condition:
-    return ~v.is_reshape(viewed(lhs).shape) & is_source(viewed(lhs))
+    return ~v.is_reshape(viewed(lhs).shape) & (is_source(viewed(lhs)) | is_input(viewed(lhs)))
 
 
 @only("view_into_elementwise", "view_into_lanewise", unless=["tpu"])
@@ -209,8 +209,23 @@ def is_no_split(lhs: Value, v: View) -> Condition:
     return ~_is_a_split(v, viewed(lhs).shape)
 
 
+@only("view_selects_last")
+def is_a_reordered_part(x: Value, v: View, lhs: Value) -> Condition:
+    return v.reorders & _is_a_split(v, x.shape) & is_source(x) & is_used(lhs)
+
+
+schedule.skip("view_selects_last", dialects=["stablehlo", "tpu"])
+schedule.count_as_used("view_selects_last", lambda rhs: operand(operand(rhs)))
+
+
 @only("view_out_of_one_operand", dialects=["stablehlo", "tosa"])
-@only("view_into_elementwise", "view_out_of_elementwise", *_REDUCTIONS, dialects=["stablehlo"])
+@only("view_into_elementwise", "view_out_of_elementwise", dialects=["stablehlo"])
 def moves_a_written_op(lhs: Value) -> Condition:
     """From a copy in another layout, a whole model would go on to every product of its transposes."""
     return is_input(operand(lhs) if lhs.kind is ops.View else lhs)
+
+
+@only(*_REDUCTIONS, dialects=["stablehlo"])
+def reduces_a_written_value(lhs: Value) -> Condition:
+    """The same for a reduction, which StableHLO writes without the axes that ours keeps."""
+    return is_input(operand(operand(lhs) if lhs.kind is ops.View else lhs))

@@ -16,7 +16,7 @@ NAMES = {each.state.__name__: name for name, each in contracts.CONTRACTS.items()
 @pytest.mark.parametrize("name", sorted(NAMES.keys() - {"spread_operand", "resized", "settings"}))
 def test_a_function_keeps_its_contract_on_the_smallest_maps(name):
     """`make prove` checks every one, up to the size that the verdicts claim."""
-    assert exhaustion.check(NAMES[name], 4 if name in ("spread", "of_blocks") else 2)
+    assert exhaustion.check(NAMES[name], 4 if name in ("spread", "of_blocks", "widened") else 2)
 
 
 def test_a_function_that_forgets_an_offset_breaks_its_contract():

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from shorthand import assert_becomes, function, tosa
 
@@ -62,3 +63,13 @@ def test_a_contract_takes_in_a_transpose():
         "%r : <4x6xi32>",
     )
     assert_becomes(source, "contract")
+
+
+def test_two_halves_in_one_order_share_a_transpose():
+    def halves(x):
+        shuffled = x.reshape(4, 2, 6, 5).transpose(0, 2, 1, 3).reshape(4, 12, 5)
+        return np.exp(shuffled[:, :6].transpose(0, 2, 1)), shuffled[:, 6:].transpose(0, 2, 1)
+
+    result = eqsat.optimize(eqsat.trace(halves, "tensor<4x12x5xf32>"))
+    assert result.mlir.count("tosa.transpose") == 1
+    assert result.check()

@@ -5,8 +5,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from eqsat.ir import ops
 from eqsat.ir.types import Shape
-from eqsat.ir.views.maps import Axis, IndexMap, Located, Step, extent_of, merged, strides_of
+from eqsat.ir.views.maps import Axis, IndexMap, Located, Step, extent_of, merged, size_of, strided, strides_of
 from eqsat.ir.views.numbers import Number, exactly, numbers_of, surely_at_most
 
 
@@ -175,6 +176,32 @@ def spread(view: IndexMap) -> IndexMap | None:
     runs = (itertools.groupby(axis, lambda digit: digit[1] == 0) for axis in view.regular.axes)
     axes = [digits for each in runs for digits in [tuple(run) for _, run in each] or [()]]
     return IndexMap.of(axes, view.offset) if len(axes) > len(view.regular.axes) else None
+
+
+class Widened(NamedTuple):
+    """A view that takes all of its source, and the slice of it that the narrower one is, up to a reshape."""
+
+    view: IndexMap
+    op: ops.Slice
+
+
+def widened(view: IndexMap, source: Shape) -> Widened | None:
+    """With the first digit of each axis carried on as far as the source goes, if nothing is then left out."""
+    if min(source + view.shape, default=0) < 0 or any(stride <= 0 for _, stride in view.digits):
+        return None
+    if view.shape[-1:] == (1,):  # so that a part that waits to be interleaved shares with one that does not
+        return widened(view.reshaped(view.shape[:-1]), source)
+    bounds = sorted([size_of(source), *(stride for axis in view.axes for _, stride in axis)])
+    axes, starts = [], []
+    for axis in view.axes:
+        stride = axis[0][1] if axis else 0
+        extent = bounds[bounds.index(stride) + 1] // stride if axis else 1
+        axes.append([(extent, stride), *axis[1:]])
+        starts.append(view.offset // stride % extent * extent_of(axis[1:]) if axis else 0)
+    whole = IndexMap.of(axes)
+    fits = all(start + size <= room for start, size, room in zip(starts, view.shape, whole.shape, strict=True))
+    is_box = fits and whole.inverse(source) and strided(whole.shape, tuple(starts), view.shape).after(whole) == view
+    return Widened(whole, ops.Slice(tuple(starts), view.shape)) if is_box and whole != view else None
 
 
 def position_in(view: IndexMap, source: Shape, position: Shape) -> Shape | None:

@@ -211,6 +211,17 @@ def selection(c: Call, view: Map, source: Index) -> Any:
     return _move(c, view, source, ops.Slice)
 
 
+@_of(f"{_VIEWS}.crossings.widened", 8)
+def widened(c: Call, view: Map, source: Index) -> Any:
+    c.given(_fits(c, view, source))
+    rank = c.pick(range(len(view.shape) + 1), lambda found: len(found.view.shape))
+    wide, op = _map_of_rank(c, rank, lambda found: found.view), c.op(ops.Slice, lambda found: found.op)
+    done = c.layout(op, wide.shape, c.unranked(lambda found: found.op.sizes))
+    c.holds(_fits(c, wide, source), same(c.size(done.shape), c.size(view.shape)))
+    c.each(view, lambda i: same(view.at(i), wide.at((done.at((c.offset(i, view.shape),)),))))
+    return SimpleNamespace(view=wide, op=op)
+
+
 @_of(f"{_RULES}.views._first_move")
 def first_move(c: Call, view: Map, source: Index, words: str, name: str) -> Any:
     return _move(c, view, source, KINDS[name])

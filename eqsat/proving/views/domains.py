@@ -170,6 +170,7 @@ CALLS: dict[Callable[..., Any], Callable[[int], Calls]] = {
     contracts.whole: lambda n: zip(shapes(n) + _EMPTY),
     contracts.each_twice: lambda n: zip(shapes(n)),
     **dict.fromkeys((contracts.inverse, contracts.is_identity, contracts.selects, contracts.selection), _applied),
+    contracts.widened: _applied,
     **dict.fromkeys(
         (contracts.narrowed, contracts.spread, contracts.as_stack, contracts.side_by_side), lambda n: zip(_views(n))
     ),

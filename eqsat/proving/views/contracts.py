@@ -218,7 +218,7 @@ def widened(c: Call, view: Map, source: Index) -> Any:
     wide, op = _map_of_rank(c, rank, lambda found: found.view), c.op(ops.Slice, lambda found: found.op)
     done = c.layout(op, wide.shape, c.unranked(lambda found: found.op.sizes))
     c.holds(_fits(c, wide, source), same(c.size(done.shape), c.size(view.shape)))
-    c.each(view, lambda i: same(view.at(i), wide.at((done.at((c.offset(i, view.shape),)),))))
+    c.each(view, lambda i: same(view.at(i), wide.at(c.position(done.at((c.offset(i, view.shape),)), wide.shape))))
     return SimpleNamespace(view=wide, op=op)
 
 

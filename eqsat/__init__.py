@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from eqsat.checking.results import CheckReport
     from eqsat.checking.rules import RuleReport, check_rule
     from eqsat.egraph.saturation import Limits
+    from eqsat.equivalence import Equivalence, equivalent
     from eqsat.extract.described import Target
     from eqsat.ir import EqsatError, Program
     from eqsat.ir.public import Op, Type
@@ -32,6 +33,7 @@ __all__ = [
     "CheckReport",
     "CounterExample",
     "EqsatError",
+    "Equivalence",
     "Launch",
     "Limits",
     "Op",
@@ -46,6 +48,7 @@ __all__ = [
     "check_rule",
     "default_rules",
     "dsl",
+    "equivalent",
     "evaluate",
     "explore",
     "jax",
@@ -66,6 +69,7 @@ _HOMES = {
     "CheckReport": "checking.results",
     "CounterExample": "checking.cases",
     "EqsatError": "ir",
+    "Equivalence": "equivalence",
     "Launch": "lifting",
     "Limits": "egraph.saturation",
     "Op": "ir.public",
@@ -79,6 +83,7 @@ _HOMES = {
     "blockify": "api.blockifying",
     "check_rule": "checking.rules",
     "default_rules": "rulesets",
+    "equivalent": "equivalence",
     "evaluate": "api.evaluation",
     "optimize": "api.optimizing",
     "optimize_many": "api.batch",

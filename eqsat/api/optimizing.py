@@ -1,6 +1,7 @@
 """Saturates a program, and extracts it for a target."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from eqsat.api.result import Result
 from eqsat.egraph.rules import Rule
@@ -10,6 +11,9 @@ from eqsat.extract.targets import target_named
 from eqsat.pipeline import optimizer
 from eqsat.pipeline.sources import Source, parse
 from eqsat.showing import Shown
+
+if TYPE_CHECKING:
+    from eqsat.exporting import Export
 
 
 class Saturation(Shown):
@@ -28,6 +32,12 @@ class Saturation(Shown):
     def extract(self, target: str | Target = "generic") -> Result:
         """The cheapest program found for `target`. The time limit, if any, holds for each call anew."""
         return Result(self._egraphs.extract(target_named(target)))
+
+    def export(self, target: str | Target = "generic") -> "list[Export]":
+        """Each e-graph for other tools: as an egglog program, and as JSON with `target`'s costs."""
+        from eqsat.exporting import exports
+
+        return exports(self._egraphs.extract(target_named(target)))
 
 
 def saturate(

@@ -5,14 +5,14 @@ import atexit
 import gc
 from collections.abc import Sequence
 
-from eqsat.cli import check_rules, cost, opt, report, rules, streams, user_files
+from eqsat.cli import check_rules, cost, export, opt, report, rules, streams, user_files
 from eqsat.ir import EqsatError
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="eqsat", description="Optimizes MLIR by equality saturation.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (opt, cost, report, rules, check_rules):
+    for command in (opt, cost, report, export, rules, check_rules):
         name = command.__name__.rpartition(".")[2].replace("_", "-")
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         subparser.set_defaults(run=command.run)

@@ -163,7 +163,7 @@ class _Wording:
             node, is_spelled = term.node, term.identity in spelled
             if isinstance(node.kind, schema.Refined):
                 return shown(term.children[-1])
-            if not is_spelled and term.identity in self.named:
+            if (not is_spelled or isinstance(node.kind, schema.Argument)) and term.identity in self.named:
                 return self.named[term.identity]
             if not is_spelled and self.types[term.eclass] == STATE:
                 return "memory"

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 from egglog import bindings
@@ -19,8 +19,10 @@ class Codec:
     def __init__(self, graph: bindings.EGraph) -> None:
         self.graph = graph
         self.texts: dict[str, str] = {}  # the user's text, by what egglog knows it as
+        self.transcript: list[str] = []  # every command so far
+        self.inputs: dict[str, Callable[[], Iterable[Iterable[str]]]] = {}  # the rows that came from files, by table
         self._numbers: dict[Hashable, int] = {}
-        self._objects: list[Any] = []
+        self.objects: list[Any] = []
         self._decoded: dict[str, dict[bindings.Value, Any]] = {"i64": {}, "String": {}, "Ints": {}, "Interned": {}}
 
     @functools.cached_property
@@ -37,6 +39,7 @@ class Codec:
     def run(self, commands: str) -> list[Any]:
         self.__dict__.pop("tables", None)
         self.__dict__.pop("sizes", None)
+        self.transcript.append(commands)
         return self.graph.parse_and_run_program(commands)
 
     def plain_rows(self, table: str) -> Iterator[tuple[int | str | Shape, ...]]:
@@ -54,8 +57,8 @@ class Codec:
 
     def intern(self, thing: Hashable) -> int:
         if thing not in self._numbers:
-            self._numbers[thing] = len(self._objects)
-            self._objects.append(thing)
+            self._numbers[thing] = len(self.objects)
+            self.objects.append(thing)
         return self._numbers[thing]
 
     def text(self, text: str) -> str:
@@ -93,7 +96,7 @@ class Codec:
         """Undoes `encode`."""
         if sort == "String":
             return self.texts.get(column, column)
-        return self._objects[column] if sort == "Interned" else column
+        return self.objects[column] if sort == "Interned" else column
 
     def decode_kind[K: Kind](self, kind: type[K], attributes: list[bindings.Value]) -> K:
         return kind(*map(self.decode, schema.attribute_sorts(kind).values(), attributes))

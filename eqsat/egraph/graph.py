@@ -45,6 +45,15 @@ class Graph:
         self._run(schema.declarations() + "(ruleset answers) (ruleset stamps) (function clock () i64 :merge new)")
         load(self.numbering, self._codec)
 
+    @property
+    def codec(self) -> Codec:
+        return self._codec
+
+    @property
+    def declared_rules(self) -> list[Rule]:
+        """By the numbers that egglog knows them as."""
+        return [rule for rule, _ in self._declared]
+
     def _run(self, commands: str) -> list[Any]:
         return self._codec.run(commands)
 

@@ -73,11 +73,16 @@ def _run(codec: Codec, rows: dict[tuple[str, tuple[str, ...]], list[list[Cell]]]
             columns = zip(sorts, zip(*table, strict=True), strict=True)
             cells = (map(str, map(vectors.__getitem__, each) if sort == "Ints" else each) for sort, each in columns)
             path.write_bytes("\n".join(map("\t".join, zip(*cells, strict=True))).encode())
+            codec.inputs[f"{name}-rows"] = functools.partial(_as_literals, table, vectors)
             quoted = path.as_posix().replace("\\", "\\\\").replace('"', '\\"')
             commands.append(f'{_loader(name, sorts)} (input {name}-rows "{quoted}")')
         sets = " ".join(f"(set (vector {number}) {literal(vector)})" for vector, number in vectors.items())
         commands.append(f"(ruleset vectors) (rule () ({sets}) :ruleset vectors) (run vectors 1) (run load 1)")
         codec.run("\n".join(commands))
+
+
+def _as_literals(table: list[list[Cell]], vectors: dict[Cell, int]) -> Iterator[list[str]]:
+    return ([literal(vectors[cell] if isinstance(cell, tuple) else cell) for cell in row] for row in table)
 
 
 def _loader(name: str, sorts: tuple[str, ...]) -> str:

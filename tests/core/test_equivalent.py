@@ -250,10 +250,12 @@ def mutated(function, random):
 @pytest.mark.parametrize("flavour", ["tosa", "vector", "tpu"])
 def test_no_proof_where_a_run_shows_a_difference(flavour, monkeypatch):
     generator, verdicts = Generator(flavour, eqsat.default_rules()), []
-    for seed in range(25):
+    for seed in range(100):
         random = Random(seed)
         original = generator.function("f", Choices(random))
         a, b = generator.text(original), generator.text(mutated(original, random))
+        if a == b or (flavour == "tpu" and "#tpu." not in a):  # without a buffer, another MLIR would read it
+            continue
         for other in (b, eqsat.optimize(b, numerics="fast").mlir):
             found = eqsat.equivalent(a, other)
             verdicts.append(found.verdict)

@@ -110,7 +110,8 @@ def test_the_same_on_the_stored_kernels_and_hard_cases():
         *ROOT.glob("tests/missed/*"),
         *ROOT.glob("tests/traps/*"),
     ]
-    assert_reaches_the_same_egraphs([*(make() for make in SATURATIONS.values()), *map(eqsat.saturate, sorted(paths))])
+    texts = (path.read_text().split("// -----")[0] for path in sorted(paths))
+    assert_reaches_the_same_egraphs([*(make() for make in SATURATIONS.values()), *map(eqsat.saturate, texts)])
 
 
 @pytest.mark.soak

@@ -106,4 +106,4 @@ def _unlike(*both: Placed | None) -> str:
     one, other = (op_name(each.op.kind) if each else "nothing" for each in both)
     if one == other:
         return f"no rule sees into {one}, and the programs differ in its name, attributes or types"
-    return f"the first program has {one} where the second has {other}, and no rule rewrites effects or regions"
+    return f"the first program has {one} where the second has {other}, and a proof needs the two alike there"

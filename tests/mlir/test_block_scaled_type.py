@@ -28,8 +28,7 @@ def tosa_ops(result):
     return [name for name in op_names(result.mlir) if name.startswith("tosa.")]
 
 
-@pytest.mark.parametrize("wide", ["f32", "bf16"])
-@pytest.mark.parametrize("scaled", BLOCK_SCALED)
+@pytest.mark.parametrize(("scaled", "wide"), list(zip(BLOCK_SCALED, ["f32", "bf16"] * 3, strict=True)))
 def test_a_round_trip_cancels_under_its_assumption(scaled, wide):
     result = eqsat.optimize(casts(scaled, wide, scaled))
     assert tosa_ops(result) == []

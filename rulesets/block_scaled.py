@@ -30,7 +30,7 @@ block_scaled = RuleSet("block_scaled", dialects=["tosa"])
 _of_blocks = computed(View)(crossings.of_blocks)
 
 # The least that a normalized block's largest element can be; mxint8 as its raw byte.
-_NORMAL = {"f4E2M1FN": 4, "f6E2M3FN": 4, "f6E3M2FN": 16, "f8E4M3FN": 240, "f8E5M2": 32768, MXINT8: 64}
+NORMAL = {"f4E2M1FN": 4, "f6E2M3FN": 4, "f6E3M2FN": 16, "f8E4M3FN": 240, "f8E5M2": 32768, MXINT8: 64}
 
 
 def _keeps_blocks_normalized(numbers: Array, element: str) -> Array:
@@ -39,8 +39,8 @@ def _keeps_blocks_normalized(numbers: Array, element: str) -> Array:
         is_large = _keeps_blocks_normalized(numbers_of(from_bits(numbers, narrow)), narrow)
         return np.asarray(is_large & (numbers < 2 ** width(narrow)))
     sizes = np.abs(numbers)
-    if element in _NORMAL:
-        return np.asarray((sizes >= _NORMAL[element]) & (sizes < 2**16) & ((numbers != -128) | (element != MXINT8)))
+    if element in NORMAL:
+        return np.asarray((sizes >= NORMAL[element]) & (sizes < 2**16) & ((numbers != -128) | (element != MXINT8)))
     return np.asarray((sizes >= 2**-16) & (sizes <= 2**16) | (family(element) != "float"))
 
 

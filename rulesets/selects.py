@@ -104,7 +104,7 @@ lower_bound = _clamp_field("lower_bound", lambda modifiers: int(modifiers[0]))
 upper_bound = _clamp_field("upper_bound", lambda modifiers: int(modifiers[1]))
 ignores_nan = _clamp_field("ignores_nan", lambda modifiers: "ignore_nan" in modifiers)
 
-_CLAMP = Definition(
+CLAMP = Definition(
     "clamp-between",
     "(primitive clamp-between (i64 i64 i64) String"
     ' (+ "clamp " (to-string _0) " " (to-string _1) (replace (replace (to-string _2) "0" "") "1" " ignore_nan")))',
@@ -113,7 +113,7 @@ _CLAMP = Definition(
 
 def clamp(x: Value, low: Int, high: Int, ignoring_nan: IntLike, element: Text) -> Value:
     """Facts know only a program's own operations. So a rule refines to this, and the result is saturated again."""
-    return apply(Text("clamp-between", low, high, integer(ignoring_nan), source=_CLAMP), x, element=element)
+    return apply(Text("clamp-between", low, high, integer(ignoring_nan), source=CLAMP), x, element=element)
 
 
 @selects.rule

@@ -13,7 +13,7 @@ _BIAS = 127
 _NAN_SCALE = 255
 _MXINT8_UNIT = 64
 # Halfway from each format's largest value to the next: a block is scaled so that it stays below.
-_CEILING = {"f4E2M1FN": 7, "f6E2M3FN": 7.75, "f6E3M2FN": 30, "f8E4M3FN": 464, "f8E5M2": 61440, MXINT8: 255 / 128}
+CEILING = {"f4E2M1FN": 7, "f6E2M3FN": 7.75, "f6E3M2FN": 30, "f8E4M3FN": 464, "f8E5M2": 61440, MXINT8: 255 / 128}
 
 
 def _blocks(array: Array) -> Array:
@@ -33,7 +33,7 @@ def quantize(source: Lanes, narrow: str) -> tuple[Lanes, Lanes]:
     finite = np.isfinite(blocks).all(-1)
     blocks = np.where(finite[..., None], blocks, 0)
     largest = np.abs(blocks).max(-1, initial=0)
-    fraction, exponent = np.frexp(largest / _CEILING[narrow])
+    fraction, exponent = np.frexp(largest / CEILING[narrow])
     if narrow == "f8E4M3FN":  # its ceiling itself rounds down to a finite value
         exponent = exponent - (fraction == 0.5)
     exponent = np.where(largest == 0, -_BIAS, np.clip(exponent, -_BIAS, _BIAS))

@@ -7,7 +7,7 @@ operation match the whole string, so they never drop or invent a modifier by acc
 import math
 from typing import NamedTuple
 
-from eqsat.ir.elements import bits_of, family, width
+from eqsat.ir.elements import bits_of, family, from_bits, width
 
 FLOAT_PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
@@ -106,6 +106,8 @@ def accepts(operation: str, operands: tuple[str, ...], result: str) -> bool:
         return operands == ("i1", result, result)
     _, takes, gives, resizes, *_ = OPERATIONS[name]
     source = operands[0]
+    if name == "clamp" and any(math.isnan(from_bits(int(each), source)) for each in _float_bounds(operation, source)):
+        return False  # as in TOSA
     if name == "clamp" and family(source) == "unsigned":
         return result == source
     if name == "bitcast" and "unsigned" in (family(source), family(result)):
@@ -123,6 +125,10 @@ def accepts(operation: str, operands: tuple[str, ...], result: str) -> bool:
         return False
     growth = width(result) - width(source)
     return {"wider": growth > 0, "narrower": growth < 0, "equal": growth == 0, "any": True}[resizes]
+
+
+def _float_bounds(clamp: str, element: str) -> list[str]:
+    return modifiers_of(clamp)[:2] if family(element) == "float" else []
 
 
 def _belongs(element: str, wanted: str) -> bool:

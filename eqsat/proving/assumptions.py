@@ -4,7 +4,9 @@ from typing import Literal, NamedTuple
 
 from eqsat.ir import Kind, ops
 from eqsat.proving.sides import Sides, operands_of
-from eqsat.rulesets import padding
+from eqsat.rulesets.block_scaled import NORMALIZED
+from eqsat.rulesets.fast_math import FINITE, NO_SIGNED_ZEROS, NONZERO, POSITIVE, ROUNDING
+from eqsat.rulesets.padding import FINITE_INPUT, FINITE_WEIGHTS
 
 
 class Reading(NamedTuple):
@@ -16,13 +18,23 @@ class Reading(NamedTuple):
 
 
 READINGS: dict[str, Reading] = {
-    padding.FINITE_WEIGHTS: Reading("finite weights", operands="finite", only_of=(ops.Filter, 1)),
-    padding.FINITE_INPUT: Reading("a finite input", operands="finite", only_of=(ops.Pool, 0)),
+    NO_SIGNED_ZEROS: Reading("that both zeros are one", has_signed_zeros=False),
+    FINITE: Reading("finite operands, and that both zeros are one", "ieee", False, "finite"),
+    NONZERO: Reading("finite operands that are not zero", operands="nonzero"),
+    ROUNDING: Reading("real arithmetic, in which the left side divides by no zero", "real"),
+    POSITIVE: Reading("real arithmetic on positive operands", "real", operands="positive"),
+    NORMALIZED: Reading("normalized blocks whose products are finite and exact, and no mxint8 -2", "blocks"),
+    FINITE_WEIGHTS: Reading("finite weights", operands="finite", only_of=(ops.Filter, 1)),
+    FINITE_INPUT: Reading("a finite input", operands="finite", only_of=(ops.Pool, 0)),
 }
 
 
 def reading_of(sides: Sides) -> Reading | None:
     return READINGS.get(sides.premise) if sides.premise else None
+
+
+def is_real(sides: Sides) -> bool:
+    return bool((reading := reading_of(sides)) and reading.arithmetic == "real")
 
 
 def finite_variables(sides: Sides) -> frozenset[str]:

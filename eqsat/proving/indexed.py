@@ -16,9 +16,9 @@ from eqsat.proving.logic import Solver, Term, Undecided, Unsupported, all_of, an
 from eqsat.proving.meanings import HINTS, MEANINGS
 from eqsat.proving.numbers import TRAPPING, Arithmetic, truth
 from eqsat.proving.paths import Dropped, Path, explore
-from eqsat.proving.settings import fixed_ranks, setting_of
+from eqsat.proving.settings import fixed_ranks, setting_of, typing_of
 from eqsat.proving.sides import Sides, operands_of
-from eqsat.proving.tensors import POISON, Index, Mistyped, Tensor, Typing, at_run_time, inside, stretched_at
+from eqsat.proving.tensors import Index, Mistyped, Tensor, at_run_time, inside, stretched_at
 
 _LEAST_RANK = 2  # that a proof must reach
 _ONE_PER_AXIS = ("starts", "sizes", "before", "after", "multiples")
@@ -51,7 +51,7 @@ class Case:
         self.solver = solver
         self.contracts: dict[str, int] = {}  # those assumed, with the size up to which each is checked
         self.sides, self.path, self.limit, self.is_static = sides, path, rank, is_static
-        self.typing = Typing(path, is_static, setting_of(sides))
+        self.typing = typing_of(sides, path, is_static)
         self.at_run_time = self.typing.setting.at_run_time
         self.compute = Arithmetic(path, self._leaf, z3.IntVal)
         self.compute.named = self.typing.named
@@ -216,7 +216,7 @@ class Case:
     def _differs(self, old: Tensor, new: Tensor) -> Term:
         index = self._numbers("index", len(old.extents))
         before, after = old.at(index), new.at(index)
-        is_free = self.sides.rewrite.one_way and same(before, POISON)
+        is_free = self.sides.rewrite.one_way and self.typing.is_poison(before)
         return self._defining(
             all_of(
                 [

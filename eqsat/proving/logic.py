@@ -131,7 +131,7 @@ class Solver:
             self._possible[formula.get_id()] = formula, self.model(formula) is not None
         return self._possible[formula.get_id()][1]
 
-    def model(self, *parts: Term, logic: str | None = None) -> "Model | None":
+    def model(self, *parts: Term, logic: str | None = None, patience: int = 1) -> "Model | None":
         """Raises Undecided."""
         formula = all_of(parts)
         if formula is False:
@@ -140,7 +140,7 @@ class Solver:
         if z3.is_false(formula):
             return None
         solver = z3.SolverFor(logic, ctx=self._context) if logic else z3.SimpleSolver(ctx=self._context)
-        solver.set(rlimit=_EFFORT if logic else _EFFORT // 3)
+        solver.set(rlimit=patience * (_EFFORT if logic else _EFFORT // 3))
         solver.add(formula)
         answer = solver.check()
         if answer == z3.unknown:

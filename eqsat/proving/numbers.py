@@ -91,6 +91,8 @@ class Arithmetic:
         arguments = [self._value(each) for each in expr.arguments]
         if isinstance(expr.source, Table | Computation):
             return self._looked_up(expr.source, list(map(self._whole, arguments)))
+        if expr.source and "(to-string " in expr.source.text and not any(map(z3.is_bv, arguments)):
+            return logic.unknown_function(expr.head, *map(self._number, arguments))  # a name with numbers in it
         if expr.source:
             _learn(expr.source)
         return self._call(expr.head, *arguments)

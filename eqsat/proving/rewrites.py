@@ -7,7 +7,7 @@ from typing import NamedTuple
 from eqsat.checking.cases import CounterExample
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.ir import ops
-from eqsat.proving import examples, indexed, lanewise
+from eqsat.proving import blocks, examples, indexed, lanewise, spelling
 from eqsat.proving.assumptions import READINGS, reading_of
 from eqsat.proving.logic import Unconfirmed, Unsupported
 from eqsat.proving.meanings import MEANINGS
@@ -70,7 +70,7 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         with _refuting(rule, sides, examples.of_lanes) as refute:
             elements = lanewise.prove_lanes(sides, refute)
         undecided = frozenset(lanewise.ELEMENTS) - set(elements)
-        if any(is_elementwise(term) and term.arguments[-2].role == "variable" for term in sides.terms):
+        if spelling.leaves_out_numbers(sides):
             limits.append("not for clamp or mul_shift")
         shapes = by_indices(with_lanes=False) if elements else None
         return shapes and shapes & Scope(elements=elements, limits=frozenset(limits), undecided=undecided)
@@ -82,9 +82,13 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         unknown = Scope(limits=frozenset(["with unknown extents too"]))
         return (scope := by_indices(with_lanes=True, is_static=False)) and scope & unknown
     dynamic = by_indices(with_lanes=False, is_static=False) if rewrite.unknown_extents else None
-    if not lanewise.is_lanewise(sides):
+    if blocks.is_of_blocks(sides):
+        elements = blocks.prove_blocks(sides)
+        scope = by_indices(with_lanes=False) if elements else None
+        scope = scope and scope & Scope(elements=elements)
+    elif not lanewise.is_lanewise(sides):
         scope = by_indices(with_lanes=True)
-    elif _only_moves(sides):
+    elif _only_moves(sides) and not sides.premise:
         try:
             scope = by_indices(with_lanes=True)
         except Unconfirmed:

@@ -95,6 +95,38 @@ def _extreme(is_maximum: bool, ignores_nan: bool) -> Function:
     return extreme
 
 
+def of_word(element: str, word: Term) -> Lane:
+    return Lane.of_bits(element, z3.Extract(width(element) - 1, 0, word))
+
+
+def clamp(x: Lane, low: Term, high: Term, ignores_nan: Term) -> Lane:
+    """The bounds are bits, in a word."""
+    low, high = (of_word(x.element, each).data for each in (low, high))
+    if x.element not in FORMATS:
+        return Lane(x.element, _INTEGER["minsi"](_INTEGER["maxsi"](x.data, low), high), x.poison)
+    is_below = z3.Or(z3.fpLT(x.data, low), z3.And(z3.fpIsNaN(x.data), ignores_nan))
+    return Lane(x.element, z3.If(is_below, low, z3.If(z3.fpGT(x.data, high), high, x.data)), x.poison)
+
+
+def pack(parts: list[Lane], packed: str) -> Lane:
+    if packed in FORMATS:
+        parts = [apply("bitcast", [apply("truncf", [x], packed)], f"i{width(packed)}") for x in parts]
+    word = z3.Concat(*(z3.Extract(width(packed) - 1, 0, x.data) for x in reversed(parts)))
+    return Lane("i32", word, any_of(x.poison for x in parts))
+
+
+def unpack(word: Lane, packed: str, place: Term, element: str) -> Lane:
+    bits = z3.Extract(width(packed) - 1, 0, word.data >> place * width(packed))
+    return apply("extf" if packed in FORMATS else "extsi", [Lane.of_bits(packed, bits, word.poison)], element)
+
+
+def _before_widening(x: Term) -> Term:
+    """A conversion to more bits of both exponent and fraction is exact, which takes the solver long to find."""
+    if z3.is_app_of(x, z3.Z3_OP_FPA_TO_FP) and z3.is_fp(source := x.children()[-1]):
+        return _before_widening(source) if source.ebits() <= x.ebits() and source.sbits() <= x.sbits() else x
+    return x
+
+
 def _rounding(mode: Callable[[], Term]) -> Function:
     return lambda a: z3.fpRoundToIntegral(mode(), a)
 
@@ -158,7 +190,7 @@ def _on_floats(name: str, flags: list[str], data: list[Term], element: str) -> t
     if name in ("extf", "truncf"):
         return z3.fpFPToFP(z3.RNE(), data[0], _sort(element)), False
     if name in ("fptosi", "fptoui", "round_to_integer"):
-        return _to_integer(name, data[0], element)
+        return _to_integer(name, _before_widening(data[0]), element)
     return _FLOAT[name](*data) if name in _FLOAT else None, False
 
 
@@ -182,6 +214,9 @@ def _on_integers(name: str, flags: list[str], data: list[Term], element: str) ->
     if name in ("sitofp", "uitofp"):
         wide = _resized(a, 65, name == "sitofp")  # Z3 mistakes the sign of a single bit
         return z3.fpSignedToFP(z3.RNE(), wide, _sort(element)), any_of(faults)
+    if name == "mul_shift":
+        shift, wide = int(flags[0]), [_resized(each, 2 * bits + 64, True) for each in data]
+        return z3.Extract(bits - 1, 0, wide[0] * wide[1] + (1 << shift >> 1) >> shift), False
     if name not in _INTEGER and name not in _IS_SIGNED:
         return None, False
     result = _resized(a, width(element), _IS_SIGNED[name]) if name in _IS_SIGNED else _INTEGER[name](*data)

@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from eqsat.egraph import schema
 from eqsat.egraph.terms import Value
 from eqsat.ir import ops
-from eqsat.proving.assumptions import finite_variables
+from eqsat.ir.bounds import IEEE
+from eqsat.proving import reals
+from eqsat.proving.assumptions import finite_variables, is_real
 from eqsat.proving.meanings import HINTS
+from eqsat.proving.paths import Path
 from eqsat.proving.sides import Sides, operands_of
-from eqsat.proving.tensors import MAX_RANK, Setting
+from eqsat.proving.tensors import MAX_RANK, Setting, Typing
 
 
 def setting_of(sides: Sides) -> Setting:
@@ -18,6 +21,8 @@ def setting_of(sides: Sides) -> Setting:
     elements: tuple[str, ...] = ()
     if has(ops.Sliding):
         elements = ("i8", "i16", "i32", "f16", "bf16", "f32")
+    elif has(ops.Product) and is_real(sides):
+        elements = (*IEEE, reals.COARSE)
     elif has(ops.Bitcast):
         elements = ("i8", "bf16", "i32")
     elif has(ops.Constant) and has(ops.Iota, ops.DynamicBox):
@@ -25,6 +30,11 @@ def setting_of(sides: Sides) -> Setting:
     rank = 4 if has(ops.Sliding) else 2 if has(ops.Boxed, ops.PadWith, ops.Expand) else MAX_RANK
     has_poison = not (sides.is_mosaic and has(ops.Bitcast))  # only that spreads poison where it does not move
     return Setting(rank, elements, has(ops.Tensorial), finite_variables(sides), has_poison)
+
+
+def typing_of(sides: Sides, path: Path, is_static: bool) -> Typing:
+    is_real_product = is_real(sides) and any(term.kind and issubclass(term.kind, ops.Product) for term in sides.terms)
+    return (reals.RealTyping if is_real_product else Typing)(path, is_static, setting_of(sides))
 
 
 def fixed_ranks(terms: Iterable[Value]) -> dict[int, int]:

@@ -134,6 +134,9 @@ class Typing:
         name = self.named(element, picks=False)
         return family(name) if is_known(name) else unknown("family", element)
 
+    def is_poison(self, lane: Term) -> Term:
+        return same(lane, POISON)
+
     def is_finite(self, element: Term, lane: Term) -> Term:
         return unknown("is finite", element, lane) == 1
 

@@ -41,6 +41,25 @@ def _to_block_scaled(t: Typing, x: Tensor, element: Term) -> Callable[[Term], Te
     return lambda place: (Tensor("tensor", element, x.shape, data), scales)[t.axis(place, 2)]
 
 
+@means(ops.Quantize)
+def _quantize(t: Typing, x: Tensor, element: Term) -> Tensor:
+    data, scales = map(_to_block_scaled(t, x, unknown("element of the data", element)), (0, 1))
+
+    def at(i: Index) -> Term:
+        return unknown("joined", element, data.at(i), scales.at((*i[:-1], over(i[-1], ops.BLOCK))))
+
+    return Tensor("tensor", element, x.shape, at)
+
+
+@means(ops.Dequantize)
+def _dequantize(t: Typing, x: Tensor, element: Term) -> Tensor:
+    t.need(x.rank > 0)
+    data = Tensor(x.container, unknown("element of the data", x.element), x.shape, lambda i: unknown("data", x.at(i)))
+    blocks = (*x.shape[:-1], over(x.shape[-1], ops.BLOCK))
+    scales = Tensor("tensor", ops.SCALE, blocks, lambda i: unknown("byte", x.at((*i[:-1], i[-1] * ops.BLOCK))))
+    return _from_block_scaled(t, data, scales, element)
+
+
 @means(ops.Bitcast)
 def _bitcast(t: Typing, x: Tensor, element: Term, axis: Term) -> Tensor:
     t.need(same(x.container, "vector"))

@@ -4,7 +4,6 @@ A number is its sign and its size. The size is a float's exponent and 23 bits of
 nothing is subnormal. So sizes are ordered as integers are, and scaling adds to them.
 """
 
-import functools
 import math
 from typing import NamedTuple
 
@@ -25,7 +24,7 @@ from eqsat.rulesets.block_scaled import NORMAL
 _CASTS = (ops.ToBlockScaled, ops.FromBlockScaled, ops.Quantize, ops.Dequantize)
 _TRIED = (*ops.NARROW_ELEMENTS, *ops.WIDE_ELEMENTS, *BLOCK_SCALED, ops.SCALE)
 _FRACTION, _BIAS, _BITS = 23, 512, 35
-_PATIENCE = 40  # times the steps of another query
+_PATIENCE = 10  # times the steps of another query
 _NAN_SCALE, _SCALE_BIAS = 255, 127
 
 
@@ -103,9 +102,8 @@ def dequantized(lanes: tuple[Number, ...], scale: Scale, wide: str) -> Block:
     return Block(tuple(x if wide == "f32" else _rounded(x, wide) for x in singles))
 
 
-def quantized(lanes: tuple[Number, ...], narrow: str) -> Block:
+def quantized(lanes: tuple[Number, ...], narrow: str, largest: Term) -> Block:
     is_finite, poison = all_of(x.is_finite for x in lanes), any_of(x.poison for x in lanes)
-    largest = functools.reduce(lambda a, b: z3.If(a > b, a, b), (x.size for x in lanes))
     ceiling = size_of(CEILING[narrow]) + (narrow == "f8E4M3FN")  # that one's rounds down to a finite value
     exponent = (largest - ceiling >> _FRACTION) + 1
     exponent = z3.If(exponent < -_SCALE_BIAS, -_SCALE_BIAS, z3.If(exponent > _SCALE_BIAS, _SCALE_BIAS, exponent))
@@ -129,6 +127,7 @@ class _Case:
         self.sides, self.names = sides, names
         self.assumed: list[Term] = []
         self.is_normalized = bool((reading := reading_of(sides)) and reading.arithmetic == "blocks")
+        self.quantized = 0  # how many casts so far
         self.blocks: dict[int, Block] = {}
         # Quantizing asks only which lane is largest, and whether one is poison or not finite. Those three, the lane
         # that is compared and each that makes a block normalized are a block that gives what the whole one does.
@@ -155,7 +154,10 @@ class _Case:
         if term.kind is None:
             return self._variable(term.head, element)
         if term.kind in (ops.ToBlockScaled, ops.Quantize):
-            return quantized(operands[0].lanes, BLOCK_SCALED.get(element, element))
+            lanes, self.quantized = operands[0].lanes, self.quantized + 1
+            largest = lanes[self.quantized].size  # the order of the lanes is ours to choose
+            self.assumed += [x.size <= largest for x in lanes]
+            return quantized(lanes, BLOCK_SCALED.get(element, element), largest)
         lanes, scale = operands[0].lanes, operands[-1].scale
         if not lanes or scale is None:
             raise Unsupported("it pairs other values than data and their scales")
@@ -176,9 +178,7 @@ class _Case:
             raise Unsupported("it quantizes numbers that did not come from a block")
         places = (f"{name}[{at}]" for at in range(self.count))
         lanes = tuple(decoded(narrow, z3.BitVec(each, width(narrow)), z3.Bool(f"{each} is poison")) for each in places)
-        if element == narrow:
-            return Block(lanes)
-        return Block(tuple(x._replace(poison=any_of([x.poison, scale.poison])) for x in lanes), scale)
+        return Block(lanes, None if element == narrow else scale)
 
     def _assume_normalized(
         self, narrow: str, lanes: tuple[Number, ...], scale: Scale, wide: tuple[Number, ...]
@@ -203,7 +203,7 @@ class _Case:
 
 def prove_blocks(sides: Sides) -> tuple[str, ...]:
     """The element types that it is proved for, or none if nothing matches. Guards about shapes are not assumed."""
-    solver, met = Solver(), set[str]()
+    solver, met = Solver(_PATIENCE), set[str]()
     for names in sides.namings(_TRIED, {}):
         case = _Case(sides, names)
         try:
@@ -211,7 +211,7 @@ def prove_blocks(sides: Sides) -> tuple[str, ...]:
         except IllTyped:
             continue
         try:
-            if case.types(sides.rhs) != types or solver.model(case.fault(), *case.assumed, logic="QF_BV", patience=_PATIENCE):
+            if case.types(sides.rhs) != types or solver.model(case.fault(), *case.assumed, logic="QF_BV"):
                 raise IllTyped
             if solver.model(*case.assumed, logic="QF_BV"):
                 met |= {BLOCK_SCALED.get(each, each) for each in names.values()}

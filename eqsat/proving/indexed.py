@@ -1,7 +1,7 @@
 """Rewrites proved on tensors as functions of their indices: for each rank up to a bound, and for all extents."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import z3
@@ -233,6 +233,16 @@ class Case:
         traps = logic.unknown_function("traps", operation, x.element, *lanes) == 1
         return all_of([may_trap, inside(index, self.meaning(term).shape), traps])
 
+    def _likely(self, place: Index) -> Iterator[Index]:
+        """Where the left side may do what the right does at this place. The solver is slow to guess it."""
+        yield place
+        for term in self.sides.run_before.values():
+            if term.kind is ops.Extract:
+                yield self.compute(term.arguments[-1]) + place
+            elif term.kind is ops.Concat and (first := self.meaning(operands_of(term)[0])).rank == len(place):
+                axis = self.compute(term.arguments[-1])
+                yield tuple(at + either(same(axis, n), first.shape[n], 0) for n, at in enumerate(place))
+
     def _new_traps(self) -> list[Term]:
         found = []
         for term in (each for each in self.sides.run_after.values() if each.kind is ops.Binary):
@@ -240,8 +250,8 @@ class Case:
             parts = [self._defining(self._traps(term, place))]
             for old in (each for each in self.sides.run_before.values() if each.kind is ops.Binary):
                 index = tuple(z3.Int(f"any[{at}]") for at in range(self.meaning(old).rank))
-                likeliest = ((0,) * len(index) + place)[len(place) :]
-                parts.append(self._defining(negated(self._traps(old, likeliest))))
+                for likely in self._likely(place):
+                    parts.append(self._defining(negated(self._traps(old, ((0,) * len(index) + likely)[len(likely) :]))))
                 symbols = self.typing.symbols
                 is_safe = self._defining(negated(self._traps(old, index)))
                 if self.typing.symbols > symbols:  # a fresh symbol stands for one index, and not for all
@@ -287,7 +297,7 @@ def prove_indexed(
     """None if nothing matches. Without lanes, or with unknown extents, it proves only the shapes."""
     most, limits, contracts = setting_of(sides).rank, set[str](), dict[str, int]()
     elements = None
-    solver, rank, least_met, is_cut_short = Solver(), most, most + 1, False
+    solver, rank, least_met, is_cut_short = Solver(setting_of(sides).patience), most, most + 1, False
 
     def run(path: Path) -> tuple[Case, list[Term] | None]:
         case = sort(sides, path, rank, is_static, solver)

@@ -152,9 +152,13 @@ class _Case:
             return operands[0]
         if is_elementwise(term) and (numbers := spelling.clamp_numbers(term.arguments[-2], self.clamps, self.compute)):
             self._require(term, accepts("clamp", (operands[0].element,), element))
-            has_nan = element in scalars.FORMATS and any_of(z3.fpIsNaN(scalars.of_word(element, bits).data) for bits in numbers[:2])
+            has_nan = element in scalars.FORMATS and any_of(
+                z3.fpIsNaN(scalars.of_word(element, bits).data) for bits in numbers[:2]
+            )
             if term.key in self.sides.matched:
-                self.path.assume(all_of([negated(has_nan), *(z3.ULE(bits, 2 ** width(element) - 1) for bits in numbers[:2])]))
+                self.path.assume(
+                    all_of([negated(has_nan), *(z3.ULE(bits, 2 ** width(element) - 1) for bits in numbers[:2])])
+                )
             self.gaps.append(has_nan)
             return scalars.clamp(operands[0], numbers[0], numbers[1], numbers[2] == 1)
         return self._applied(
@@ -282,14 +286,14 @@ class _Case:
 
 def prove_lanes(sides: Sides, refute: Callable[[Suspect], None]) -> tuple[str, ...]:
     """The element types on which the solver did not give up, or none if nothing matches."""
-    solver, undecided, met = Solver(), set[str](), list[set[str]]()
+    solver, undecided, met = Solver(4 if spelling.matched_clamps(sides) else 1), set[str](), list[set[str]]()
     for names in spelling.namings(sides, ELEMENTS + (reals.COARSE,) * is_real(sides)):
         case = _Case(sides, names)
         if case.elements & undecided:
             continue
         try:
             fault = case.fault()
-            if model := solver.model(*case.path.assumed, fault, logic=_logic(case), patience=4 if case.clamps else 1):
+            if model := solver.model(*case.path.assumed, fault, logic=_logic(case)):
                 refute(case.suspect(model))
             if all(each & undecided for each in met) and solver.model(*case.path.assumed, logic=_logic(case)):
                 met.append(case.elements)

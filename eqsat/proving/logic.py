@@ -118,8 +118,8 @@ class Undecided(Exception):
 class Solver:
     """Has a context of its own, so that what was asked before does not change its answers."""
 
-    def __init__(self) -> None:
-        self._context = z3.Context()
+    def __init__(self, patience: int = 1) -> None:
+        self._context, self._effort = z3.Context(), patience * _EFFORT
         self._possible: dict[int, tuple[Term, bool]] = {}  # holds the term, since Z3 reuses the numbers of dead ones
 
     def is_possible(self, *parts: Term) -> bool:
@@ -131,7 +131,7 @@ class Solver:
             self._possible[formula.get_id()] = formula, self.model(formula) is not None
         return self._possible[formula.get_id()][1]
 
-    def model(self, *parts: Term, logic: str | None = None, patience: int = 1) -> "Model | None":
+    def model(self, *parts: Term, logic: str | None = None) -> "Model | None":
         """Raises Undecided."""
         formula = all_of(parts)
         if formula is False:
@@ -140,7 +140,7 @@ class Solver:
         if z3.is_false(formula):
             return None
         solver = z3.SolverFor(logic, ctx=self._context) if logic else z3.SimpleSolver(ctx=self._context)
-        solver.set(rlimit=patience * (_EFFORT if logic else _EFFORT // 3))
+        solver.set(rlimit=self._effort if logic else self._effort // 3)
         solver.add(formula)
         answer = solver.check()
         if answer == z3.unknown:

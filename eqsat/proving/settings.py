@@ -29,7 +29,9 @@ def setting_of(sides: Sides) -> Setting:
         elements = ("i8", "i16", "i32", "i64")
     rank = 4 if has(ops.Sliding) else 2 if has(ops.Boxed, ops.PadWith, ops.Expand) else MAX_RANK
     has_poison = not (sides.is_mosaic and has(ops.Bitcast))  # only that spreads poison where it does not move
-    return Setting(rank, elements, has(ops.Tensorial), finite_variables(sides), has_poison)
+    return Setting(
+        rank, elements, has(ops.Tensorial), finite_variables(sides), has_poison, 10 if has(ops.ToElements) else 1
+    )
 
 
 def typing_of(sides: Sides, path: Path, is_static: bool) -> Typing:

@@ -27,7 +27,7 @@ def _fields_in(exprs: Sequence[Expr]) -> list[Expr]:
     return [each for each in subexpressions(exprs) if each.source in _FIELDS and each.arguments[0].role == "variable"]
 
 
-def _clamps(sides: Sides) -> dict[int, Expr]:
+def matched_clamps(sides: Sides) -> dict[int, Expr]:
     return {each.arguments[0].key: each.arguments[0] for each in _fields_in([*sides.guards, sides.rhs])}
 
 
@@ -35,7 +35,7 @@ def bind_clamps(sides: Sides, compute: Arithmetic) -> dict[int, Clamp]:
     """Gives each clamp symbols for its numbers, by the key of its operation."""
     found = {
         key: (*z3.BitVecs([f"{name.head} low", f"{name.head} high"], 64), z3.ZeroExt(63, z3.BitVec(name.head, 1)))
-        for key, name in _clamps(sides).items()
+        for key, name in matched_clamps(sides).items()
     }
     for field in _fields_in([*sides.guards, sides.rhs]):
         compute.bind(field, found[field.arguments[0].key][_FIELDS.index(field.source)])
@@ -50,12 +50,16 @@ def clamp_numbers(operation: Expr, matched: dict[int, Clamp], compute: Arithmeti
 
 def _open_operations(sides: Sides) -> set[int]:
     names = (term.arguments[-2] for term in sides.terms if is_elementwise(term))
-    return {each.key for each in names if each.role == "variable"} - _clamps(sides).keys()
+    return {each.key for each in names if each.role == "variable"} - matched_clamps(sides).keys()
 
 
 def _only_shifts(sides: Sides) -> bool:
     """Whether its one open operation can be no plain one."""
-    return len(_open_operations(sides)) == 1 and not _clamps(sides) and next(sides.namings(ELEMENTS, {}), None) is None
+    return (
+        len(_open_operations(sides)) == 1
+        and not matched_clamps(sides)
+        and next(sides.namings(ELEMENTS, {}), None) is None
+    )
 
 
 def leaves_out_numbers(sides: Sides) -> bool:
@@ -71,9 +75,9 @@ def namings(sides: Sides, elements: Sequence[str]) -> Iterator[Names]:
         for column in term.arguments
         if column.sort == "String" and column.role == "variable"
     }
-    choices |= {key: ["clamp"] for key in _clamps(sides)}
+    choices |= {key: ["clamp"] for key in matched_clamps(sides)}
     heard = copy.copy(sides)
-    if _clamps(sides):  # their numbers are not in their names
+    if matched_clamps(sides):  # their numbers are not in their names
         heard.guards, heard.rhs = [each for each in sides.guards if not _fields_in([each])], sides.lhs
     if _only_shifts(sides):
         choices |= dict.fromkeys(_open_operations(sides), _SHIFTS) | choices

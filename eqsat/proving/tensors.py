@@ -55,6 +55,7 @@ class Setting(NamedTuple):
     at_run_time: bool = False  # whether unknown extents have values
     finite: frozenset[str] = frozenset()  # the variables that an assumption says so of
     has_poison: bool = True  # in the variables
+    patience: int = 1  # times the usual number of steps
 
 
 class _Fold(NamedTuple):
@@ -244,6 +245,10 @@ def _equations(formulas: Sequence[Term]) -> Iterator[list[Term]]:
             yield from _equations(formula.children())
         elif z3.is_eq(formula):
             yield formula.children()
+
+
+def either_name(condition: Term, one: Term, other: Term) -> Term:
+    return either(condition, one, other) if is_known(condition) else either(condition, code(one), code(other))
 
 
 def at_run_time(extent: Term) -> Term:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from eqsat.ir import ops
 from eqsat.ir.elements import width
-from eqsat.proving.logic import Term, all_of, any_of, code, either, implies, same
+from eqsat.proving.logic import Term, all_of, any_of, implies, same
 from eqsat.proving.logic import unknown_function as unknown
 from eqsat.proving.meanings.layout import reshaped, shape_cast, transpose
 from eqsat.proving.meanings.reductions import reduced, with_unit_axes
 from eqsat.proving.meanings.table import ascending_axes, means
-from eqsat.proving.tensors import POISON, Index, Tensor, Typing, inside, quotient, remainder
+from eqsat.proving.tensors import POISON, Index, Tensor, Typing, either_name, inside, quotient, remainder
 
 
 def _groups_and_rows_swapped(t: Typing, x: Tensor) -> Tensor:
@@ -48,7 +48,7 @@ def _reduce_from(t: Typing, x: Tensor, operation: Term, axes: Index, start: Term
 
 
 def _word_for(packed: Term) -> Term:
-    return either(same(packed, "bf16"), code("f32"), code("i32"))
+    return either_name(same(packed, "bf16"), "f32", "i32")
 
 
 def _fills_a_word(packed: Term, test: Callable[[int], Term]) -> Term:

@@ -142,7 +142,7 @@ class _Case:
         if term.kind is None:
             return (Type("tensor", self.element(term), (1 if self.element(term) == ops.SCALE else ops.BLOCK,)),)
         operands = tuple(type for each in operands_of(term) for type in self.types(each))
-        return operands if term.kind is schema.Pair else term.kind(self.element(term)).infer(operands)
+        return term.kind(self.element(term)).infer(operands) if issubclass(term.kind, _CASTS) else operands
 
     def block(self, term: Value) -> Block:
         if term.key not in self.blocks:

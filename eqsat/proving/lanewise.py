@@ -185,7 +185,7 @@ class _Case:
         halves = ops.Extended(operation).halves(operands[0].element)
         lanes = [self._applied(term, half.operation, operands, half.element) for half in halves]
         self._require(term, term.key in self.sides.matched or self.compute(term.element) == halves[place].element)
-        return lanes[place]  # type: ignore[no-any-return]
+        return lanes[place]
 
     def _packing(self, term: Value) -> Lane:
         *operands, last = operands_of(term)

@@ -41,6 +41,9 @@ def complement_cancels(op: Operation, x: Value, container: Text, shape: Ints, bi
             yield refine(lhs, to=constant_like(lhs, special_bits(_with_complement(op.name), op.element))).when(
                 flips_all=bits == special_bits(Special.ALL_ONES, op.element)
             )
+    for operands in either_order(x, apply("not", x, element=op.element)):
+        lhs = elementwise(op, *operands)
+        yield refine(lhs, to=constant_like(lhs, special_bits(_with_complement(op.name), op.element)))
 
 
 @bitwise.rule

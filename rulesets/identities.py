@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, fact, integer
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
 from eqsat.egraph.terms import Operation, Value, apply, constant, constant_like, elementwise
-from eqsat.ir.operations import IDEMPOTENT, OPERATIONS, modifiers_of, name_of
+from eqsat.ir.bounds import IEEE
+from eqsat.ir.operations import ASSOCIATIVE, IDEMPOTENT, OPERATIONS, modifiers_of, name_of
 from eqsat.rulesets.numbers import Special, is_nan, special_bits, specials
 from eqsat.rulesets.shapes import either_order
 
@@ -40,7 +41,7 @@ of_equal_operands = specials(
         Special.ONE: f"cmpi_eq cmpi_sle cmpi_sge cmpi_ule cmpi_uge {_DIVISIONS}",
     },
 )
-_ASSOCIATIVE = ("addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui", "maximumf", "minimumf")
+_ROUNDINGS = ("ceil", "floor", "round", "roundeven", "trunc")
 
 
 @fact
@@ -108,12 +109,48 @@ def operands_commute(op: Operation, x: Value, y: Value) -> Rewrite:
 
 
 @identities.rule
-def unary_twice(op: Operation, x: Value) -> Iterator[Rewrite]:
+def operands_regroup(op: Operation, x: Value, y: Value, z: Value) -> Iterator[Rewrite]:
+    """Where a program also combines two of three operands the other way, that will do."""
+    for inner in either_order(x, y):
+        for outer in either_order(elementwise(op, *inner), z):
+            for other in (elementwise(op, *operands) for operands in either_order(y, z)):
+                regrouped = rewrite(elementwise(op, *outer), to=elementwise(op, x, other)).beside(other)
+                yield regrouped.when(is_associative=op.name.is_one_of(*ASSOCIATIVE))
+
+
+@identities.rule
+def unary_twice(op: Operation, other: Text, x: Value) -> Iterator[Rewrite]:
     """Negation undoes itself. Taking the magnitude and rounding have nothing left to do."""
     once = elementwise(op, x)
     yield rewrite(elementwise(op, once), to=x).when(undoes_itself=op.name.is_one_of("negf", "negi", "not"))
-    is_idempotent = op.name.is_one_of("absf", "absi", "ceil", "floor", "round", "roundeven", "trunc")
-    yield rewrite(elementwise(op, once), to=once).when(is_idempotent=is_idempotent)
+    yield rewrite(elementwise(op, once), to=once).when(is_idempotent=op.name.is_one_of("absf", "absi", *_ROUNDINGS))
+    yield rewrite(apply(other, once), to=once).when(
+        is_whole=op.name.is_one_of(*_ROUNDINGS),
+        rounds=other.is_one_of(*_ROUNDINGS),
+        largest_is_whole=op.element != "f6E2M3FN",  # there, ceil(7.5) is 7.5
+    )
+
+
+@identities.rule
+def minus_one_negates(x: Value, bits: Int) -> Iterator[Rewrite]:
+    """x * -1 and 0 - x are -x, and x ^ -1 and -1 - x are ~x. For floats, 0 - x is not."""
+    c, ones = constant_like(x, bits), special_bits(Special.ALL_ONES, x.element)
+    of_floats = Int("|", *(special_bits(each, x.element) for each in (Special.SIGN_BIT, Special.ONE)))
+    for name, needed, negation in (("mulf", of_floats, "negf"), ("muli", ones, "negi"), ("xori", ones, "not")):
+        for operands in either_order(x, c):
+            yield rewrite(apply(name, *operands), to=apply(negation, x)).when(negates=bits == needed)
+    for needed, negation in ((0, "negi"), (ones, "not")):
+        yield rewrite(apply("subi", c, x), to=apply(negation, x)).when(negates=bits == needed)
+
+
+@identities.rule
+def sign_out_of_product(op: Operation, x: Value, y: Value) -> Iterator[Rewrite]:
+    """A factor's sign is the product's, where it may meet another, a sum or a magnitude."""
+    for before, after in zip(either_order(apply("negf", x), y), either_order(x, y), strict=True):
+        rhs = apply("negf", elementwise(op, *after))
+        yield rewrite(elementwise(op, *before), to=rhs).when(
+            is_product=op.name.is_one_of("mulf", "divf"), has_nan=op.element.is_one_of(*IEEE)
+        )
 
 
 @identities.rule
@@ -146,5 +183,5 @@ def constants_gather(op: Operation, x: Value, c: Value, d: Value) -> Iterator[Re
     for inner in either_order(x, c):
         for outer in either_order(elementwise(op, *inner), d):
             yield rewrite(elementwise(op, *outer), to=elementwise(op, x, elementwise(op, c, d))).when(
-                is_associative=op.name.is_one_of(*_ASSOCIATIVE)
+                is_associative=op.name.is_one_of(*ASSOCIATIVE)
             )

@@ -1,14 +1,15 @@
-"""Reductions. No rule changes the order in which elements are combined."""
+"""Reductions. No rule changes the order in which elements are combined, where that could change the result."""
 
 from collections.abc import Callable, Iterator
 
 from eqsat.egraph.computed import computed
-from eqsat.egraph.expressions import Condition, Ints, Text
+from eqsat.egraph.expressions import Condition, Int, Ints, Text, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, fold, rewrite
 from eqsat.egraph.terms import (
     Value,
     apply,
     broadcast,
+    concat,
     extract,
     gather,
     other_axes,
@@ -19,7 +20,8 @@ from eqsat.egraph.terms import (
 )
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape
-from eqsat.ir.operations import IDEMPOTENT, REDUCTIONS
+from eqsat.ir.operations import ASSOCIATIVE, IDEMPOTENT, REDUCTIONS
+from eqsat.ir.views import crossings
 from eqsat.rulesets.axes import origins_of, places_of, resized
 from eqsat.rulesets.shapes import repeated
 
@@ -94,6 +96,40 @@ def broadcast_out_of_reduce(x: Value, shape: Ints, operation: Text, axes: Ints) 
         copies_do_not_count=axes.all(lambda axis: x.shape[axis] == shape[axis]) | operation.is_one_of(*IDEMPOTENT),
         not_empty=shape.product > 0,
     )
+
+
+_in_source_order = computed(View)(crossings.in_source_order)
+
+
+@reductions.rule
+def reduce_in_any_order(x: Value, operation: Text, axes: Ints, v: View) -> Rewrite:
+    """Integers, maxima and minima can be taken as they lie in the source."""
+    rhs = reduce(view(x, _in_source_order(v, axes)), operation, axes)
+    return rewrite(reduce(view(x, v), operation, axes), to=rhs).when(is_associative=operation.is_one_of(*ASSOCIATIVE))
+
+
+@reductions.rule
+def reduce_into_concat(x: Value, y: Value, axis: Int, operation: Text, axes: Ints) -> Iterator[Rewrite]:
+    """Each part is reduced by itself. The results are combined if the seam was reduced, and else joined."""
+    lhs, parts = reduce(concat(x, y, axis), operation, axes), [reduce(each, operation, axes) for each in (x, y)]
+    yield rewrite(lhs, to=concat(parts[0], parts[1], axis)).when(keeps_seam=axes.all(lambda each: each != axis))
+    yield rewrite(lhs, to=apply(operation, *parts)).when(
+        crosses_seam=axes.any(lambda each: each == axis),
+        is_associative=operation.is_one_of(*ASSOCIATIVE),
+        not_empty=x.shape[axis] * y.shape[axis] > 0,  # a narrow float may have no infinity to stand for no elements
+    )
+
+
+@reductions.rule
+def reductions_compose(x: Value, operation: Text, axes: Ints, more: Ints) -> Iterator[Rewrite]:
+    """Two reductions are one along all their axes. A sum is never -0.0, so summing it alone changes nothing."""
+    once = reduce(x, operation, axes)
+    twice, both = (
+        reduce(once, operation, more),
+        count_up(x.rank).filter(lambda at: (axes + more).any(lambda n: n == at)),
+    )
+    yield rewrite(twice, to=reduce(x, operation, both)).when(is_associative=operation.is_one_of(*ASSOCIATIVE))
+    yield rewrite(twice, to=once).when(**_only_unit_axes(once, operation, more))
 
 
 @reductions.rule

@@ -24,7 +24,7 @@ from eqsat.ir.sites import Want
 _ATTEMPTS_PER_INSTANCE = 12
 _LAST_RESORT = 6000  # further attempts before a rewrite is said never to fire
 _SMALL_SHAPES = [shape for rank in range(4) for shape in itertools.product((1, 2, 3), repeat=rank)]
-_NARROW_ELEMENTS = ("i1", "i4", "i8", "f4E2M1FN", "f8E4M3FN", "f8E5M2")
+_NARROW_ELEMENTS = ("i1", "i4", "i8", "f4E2M1FN", "f6E2M3FN", "f8E4M3FN", "f8E5M2")
 
 
 @dataclass(frozen=True)

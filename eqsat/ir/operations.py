@@ -82,6 +82,8 @@ REDUCTIONS = (
     *("addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf"),
     *("addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"),
 )
+# Exactly so, and they commute too: their operands can be combined in any order.
+ASSOCIATIVE = ("addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui", "maximumf", "minimumf")
 IDEMPOTENT = ("andi", "ori", "maxsi", "minsi", "maxui", "minui", "maximumf", "minimumf", "maxnumf", "minnumf")
 
 

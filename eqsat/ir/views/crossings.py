@@ -213,3 +213,14 @@ def position_in(view: IndexMap, source: Shape, position: Shape) -> Shape | None:
         index, digit = divmod(index, extent)
         flat += digit * stride
     return tuple([flat // stride % extent for extent, stride in zip(source, strides_of(source), strict=True)])
+
+
+def in_source_order(view: IndexMap, axes: Shape) -> IndexMap | None:
+    """The view that has the same elements along each of these axes, as they lie in the source, unless it is this."""
+    own, offset = list(view.axes), view.offset
+    for axis in axes:
+        offset += sum([(extent - 1) * stride for extent, stride in own[axis] if stride < 0])
+        forward = [(extent, abs(stride)) for extent, stride in own[axis]]
+        own[axis] = tuple(sorted(forward, key=lambda digit: (digit[1] == 0, digit[1]), reverse=True))
+    ordered = IndexMap.of(own, offset)
+    return None if ordered == view else ordered

@@ -139,7 +139,7 @@ def minus_one_negates(x: Value, bits: Int) -> Iterator[Rewrite]:
     for name, needed, negation in (("mulf", of_floats, "negf"), ("muli", ones, "negi"), ("xori", ones, "not")):
         for operands in either_order(x, c):
             yield rewrite(apply(name, *operands), to=apply(negation, x)).when(negates=bits == needed)
-    for needed, negation in ((0, "negi"), (ones, "not")):
+    for needed, negation in ((integer(0), "negi"), (ones, "not")):
         yield rewrite(apply("subi", c, x), to=apply(negation, x)).when(negates=bits == needed)
 
 

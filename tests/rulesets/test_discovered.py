@@ -36,8 +36,9 @@ FALSE = {
 def pairs(table):
     for name, equalities in table.items():
         domain = discover.DOMAINS[name]
+        words = [*domain.words, *discover.lanewise("f32", 2, "addf")]
         names = {{"0": "zero", "-1": "minus_one"}.get(x.text, x.text): x for x, _ in discover.leaves(domain)}
-        names |= {word.name: lambda *xs, word=word: discover.applied(word, xs) for word in domain.words}
+        names |= {word.name: lambda *xs, word=word: discover.applied(word, xs) for word in words}
         names["not_"] = names.get("not")
         for text in equalities:
             yield tuple(eval(side, names) for side in text.replace("not(", "not_(").split(" = "))

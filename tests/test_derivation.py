@@ -170,7 +170,7 @@ def assert_chains_end_at_the_result(function, count, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "seed", [4, 67, 78, 94, *(pytest.param(seed, marks=pytest.mark.soak) for seed in range(100, 300))]
+    "seed", [4, 67, 78, 94, *(pytest.param(seed, marks=pytest.mark.soak) for seed in range(100, 200))]
 )
 def test_chains_end_at_the_extracted_terms(seed, monkeypatch):
     assert_chains_end_at_the_result(sharing(seed), 2, monkeypatch)

@@ -13,6 +13,7 @@ def where(place: Place, filename: str) -> str:
     """`filename` names the MLIR text."""
     path = PurePath(place.file or filename)
     name = "cell" if path.parent.name.startswith("ipykernel_") else path.name  # a notebook's has only a hash
+    name = str(path) if str(path).startswith("<") else name  # no file, but words about one
     return f"{name}:{place.line}" if place.line else "unknown"
 
 

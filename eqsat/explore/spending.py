@@ -11,7 +11,7 @@ from eqsat.explore.sources import source_line, where
 from eqsat.explore.subject import check_choice, check_counts, egraphs_of
 from eqsat.explore.view import GREEN, GREY, Cell, Rows, Table, amount, clipped, counted, note, title
 from eqsat.extract.target import Target, Usage
-from eqsat.ir import Op, Program
+from eqsat.ir import Op, Program, ops
 from eqsat.mlir.names import names_in
 from eqsat.mlir.places import Place, Places
 
@@ -101,12 +101,13 @@ class _Labels:
     def key(self, op: Op) -> Place | tuple[str, str]:
         original = self._original(op)
         if original is None:
-            return "new ops", ""
-        if self.is_by_line and op.location is not None:
-            place = self.places.of(op.location)
-            if not place.file and op.location in self.names.calls:  # JAX's own functions know no caller
-                place = self._calls.of(self.names.calls[op.location])
-            return place if place.file else Place(None, self.names.lines[op.location])
+            is_frame = isinstance(op.kind, ops.Function | ops.Module | ops.Yield | ops.Return)
+            return "entries and exits" if is_frame else "new ops", ""
+        if self.is_by_line and (number := original.location) is not None:
+            place = self.places.of(number)
+            if not place.file and number in self.names.calls:  # JAX's own functions know no caller
+                place = self._calls.of(self.names.calls[number])
+            return place if place.file else Place(None, self.names.lines[number])
         sides = original.operands, original.results
         operands, results = (", ".join(short_type(each.type) for each in side) for side in sides)
         return op_name(original.kind), clipped(operands + f" → {results}" * bool(results), _MAX_TYPES)

@@ -12,7 +12,7 @@ from eqsat import explore
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 OFFLINE += ["--no-first-run", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND"]
-FAMILIES = "layout", "elementwise", "broadcasting"
+RULES = "views_compose", "view_into_elementwise"
 AWKWARD = "<img src=x onerror=alert(1)>"
 
 
@@ -48,7 +48,7 @@ def show(browser, tmp_path):
 def result():
     program = eqsat.trace(lambda x, mean: np.tanh(x.T - mean).T, "tensor<8x32xf32>", "tensor<1x8xf32>")
     text = eqsat.optimize(program, rules=[]).mlir.replace("@traced", f'@"{AWKWARD}"')
-    return eqsat.optimize(text, rules=[rule for rule in eqsat.default_rules() if rule.family in FAMILIES])
+    return eqsat.optimize(text, rules=[eqsat.default_rules()[name] for name in RULES])
 
 
 def frame(page):

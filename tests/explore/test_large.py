@@ -8,6 +8,7 @@ import eqsat
 from eqsat import explore
 from eqsat.pipeline import pieces
 
+RULES = "views_compose", "view_into_elementwise"
 WIDE, TALL = "vector<4x8xf32>", "vector<8x4xf32>"
 LAYER = f"""  %turned{{n}} = vector.transpose %x{{n}}, [1, 0] : {WIDE} to {TALL}
   %grown{{n}} = math.exp %turned{{n}} : {TALL}
@@ -31,7 +32,7 @@ def result():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pieces, "MAX_WHOLE", 5)
         patch.setattr(pieces, "_PIECE", 6)
-        return eqsat.optimize(TEXT)
+        return eqsat.optimize(TEXT, rules=[eqsat.default_rules()[name] for name in RULES])
 
 
 def focused(view):

@@ -8,7 +8,7 @@ import eqsat
 from eqsat import explore
 from eqsat.pipeline import pieces
 
-RULES = "views_compose", "view_into_elementwise"
+RULES = "views_compose", "view_into_elementwise", "view_out_of_one_operand"
 WIDE, TALL = "vector<4x8xf32>", "vector<8x4xf32>"
 LAYER = f"""  %turned{{n}} = vector.transpose %x{{n}}, [1, 0] : {WIDE} to {TALL}
   %grown{{n}} = math.exp %turned{{n}} : {TALL}

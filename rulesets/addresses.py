@@ -28,22 +28,22 @@ _UNKNOWN = 0  # as good as a stride of zero: no step along that axis is sure to 
 
 
 @fact
-def _is_mosaic(container: str) -> int:
+def is_mosaic(container: str) -> int:
     return addresses.is_mosaic(container)
 
 
 @fact
-def _fills_its_bytes(element: str) -> int:
+def fills_its_bytes(element: str) -> int:
     return addresses.fills_its_bytes(element)
 
 
 @fact
-def _is_row_major(container: str) -> int:
+def is_row_major(container: str) -> int:
     return addresses.stated_strides(container) is None
 
 
 @functools.cache
-def _stride_along(axis: int) -> Callable[[Text], Int]:
+def stride_along(axis: int) -> Callable[[Text], Int]:
     def stride(container: str) -> int:
         stated = addresses.stated_strides(container) or ()
         return (stated[axis] if axis < len(stated) else None) or _UNKNOWN
@@ -57,15 +57,15 @@ def _row_major(shape: Ints) -> Ints:
 
 
 @primitive
-def _chosen_strides(is_row_major: Int, shape: Ints, stated: Ints) -> Ints:
+def _chosen_strides(is_plain: Int, shape: Ints, stated: Ints) -> Ints:
     plain = _row_major(shape)
-    return tabulate(shape.length, lambda i: where(is_row_major == 1, plain[i], maximum(stated[i], -stated[i])))
+    return tabulate(shape.length, lambda i: where(is_plain == 1, plain[i], maximum(stated[i], -stated[i])))
 
 
 def _strides(buffer: Value) -> Ints:
     """How far a step along each axis moves, in either direction."""
-    stated = ints(_stride_along(axis)(buffer.container) for axis in range(MAX_RANK))
-    return _chosen_strides(_is_row_major(buffer.container), buffer.shape, stated)
+    stated = ints(stride_along(axis)(buffer.container) for axis in range(MAX_RANK))
+    return _chosen_strides(is_row_major(buffer.container), buffer.shape, stated)
 
 
 @primitive
@@ -130,4 +130,4 @@ def each_once(buffer: Value, window: Window) -> Condition:
 
 def lanes_are_elements(buffer: Value) -> Condition:
     """Otherwise a vector packs its lanes, from its first element's address on, closer than the elements lie."""
-    return (_fills_its_bytes(buffer.element) == 1) | (_is_mosaic(buffer.container) == 1)
+    return (fills_its_bytes(buffer.element) == 1) | (is_mosaic(buffer.container) == 1)

@@ -10,9 +10,11 @@ from eqsat.checking.firing import fire
 from eqsat.checking.instances import Instance
 from eqsat.checking.trees import Tree, arguments_of, function_of
 from eqsat.egraph import arithmetic, schema
+from eqsat.egraph.analysis import reads_memories
+from eqsat.egraph.codec import type_from_columns
 from eqsat.egraph.expressions import subexpressions
 from eqsat.egraph.rules import Rule
-from eqsat.egraph.terms import Value, Values
+from eqsat.egraph.terms import State, Value, Values
 from eqsat.interpret import CannotRun, Lanes
 from eqsat.ir import IllTyped, Type, ops
 from eqsat.ir.elements import ELEMENTS, from_bits
@@ -20,6 +22,7 @@ from eqsat.ir.operations import OPERATIONS, name_of
 from eqsat.ir.sites import Want
 from eqsat.proving import indexed, lanewise
 from eqsat.proving.logic import name_in
+from eqsat.proving.memory.cases import has_buffers
 from eqsat.proving.sides import Sides, operands_of
 
 _NAMINGS = 12  # tried for each set of element types
@@ -55,10 +58,11 @@ def of_indices(rule: Rule, sides: Sides, suspect: indexed.Suspect) -> CounterExa
     elements = {key: sides.matched[key].element.key for key in suspect.types}
     named = attributes | {elements[key]: types[0][1] for key, types in suspect.types.items() if types}
     fixed = {key: x for key, x in named.items() if isinstance(x, str) and (x in ELEMENTS or name_of(x) in OPERATIONS)}
-    for options in (("i32",), ("f32",), ("i32", "i1", "i8"), ("f32", "bf16", "i1")):
+    packed = [("i4",), ("i1",)] if has_buffers(sides) else []
+    for options in (("i32",), ("f32",), ("i32", "i1", "i8"), ("f32", "bf16", "i1"), *packed):
         for names in itertools.islice(sides.namings(options, fixed), _NAMINGS):
             types = {
-                key: [Type(container, names[elements[key]], shape) for container, _, shape in each]
+                key: [type_from_columns(container, names[elements[key]], shape) for container, _, shape in each]
                 for key, each in suspect.types.items()
             }
             if found := _confirmed(rule, sides, attributes | names, types, {}):
@@ -69,8 +73,10 @@ def of_indices(rule: Rule, sides: Sides, suspect: indexed.Suspect) -> CounterExa
 def _confirmed(
     rule: Rule, sides: Sides, attributes: dict[int, Any], types: Types, lanes: dict[int, tuple[int, bool]]
 ) -> CounterExample | None:
-    lists = {key: [Tree(None, (type,)) for type in each] for key, each in types.items()}
-    bound = attributes | {key: each[0] for key, each in lists.items() if not isinstance(sides.matched[key], Values)}
+    apart = reads_memories(sides.rewrite)
+    lists = {key: [Tree(None, (x,), group=at * apart) for x in each] for at, (key, each) in enumerate(types.items())}
+    lists |= {key: [Tree(None, ())] for key in types if isinstance(sides.matched[key], State)}
+    bound = attributes | {key: x[0] for key, x in lists.items() if x and not isinstance(sides.matched[key], Values)}
     try:
         for key, term in sides.matched.items():
             operands = [tree for each in operands_of(term) for tree in lists[each.key]]
@@ -78,7 +84,8 @@ def _confirmed(
                 lists[key] = operands
             elif term.kind:
                 columns = [arithmetic.evaluate(each, bound, {}) for each in term.arguments[len(operands_of(term)) :]]
-                bound[key] = Tree.of(term.kind(*columns), operands)
+                state = operands.pop(0) if term.kind.memory != "none" else None
+                bound[key] = Tree.of(term.kind(*columns), operands, state)
                 lists[key] = [bound[key]]
         if any(abs(tree.type.size) > _MAX_ELEMENTS for each in lists.values() for tree in each):
             return None

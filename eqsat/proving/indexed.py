@@ -12,7 +12,7 @@ from eqsat.egraph.primitives import Computation
 from eqsat.egraph.terms import Value, Values
 from eqsat.ir import Kind, ops
 from eqsat.proving import logic
-from eqsat.proving.logic import Solver, Term, Undecided, Unsupported, all_of, any_of, either, negated, same
+from eqsat.proving.logic import Model, Solver, Term, Undecided, Unsupported, all_of, any_of, either, negated, same
 from eqsat.proving.meanings import HINTS, MEANINGS
 from eqsat.proving.numbers import TRAPPING, Arithmetic, truth
 from eqsat.proving.paths import Dropped, Path, explore
@@ -181,6 +181,10 @@ class Case:
                     self.compute(column)
             if term.type_of and (term.key != sides.rhs.key or sides.rewrite.one_way):
                 stated[term.key] = tuple(map(self.compute, (term.container, term.element, term.shape)))
+        return self._faults(stated, with_lanes)
+
+    def _faults(self, stated: dict[int, tuple[Term, ...]], with_lanes: bool) -> list[Term]:
+        sides = self.sides
         old, new = self.meaning(sides.lhs), self.meaning(sides.rhs)
         if sides.rhs.kind is schema.Pair and callable(old):
             place = self.path.pick(range(2))
@@ -272,19 +276,16 @@ class Case:
                     break
             except Undecided:
                 continue
+        return self._suspect_in(model)
 
-        def name(term: Term) -> str:
-            return logic.name_in(model[term])
-
-        variables = {key: self.meanings[key] for key, term in self.sides.matched.items() if term.kind is None}
-        types = {
-            key: [
-                (name(x.container), name(x.element), model[x.shape])
-                for x in (each if isinstance(each, list) else [each])
-            ]
-            for key, each in variables.items()
-        }
+    def _suspect_in(self, model: Model) -> Suspect:
+        variables = (key for key, term in self.sides.matched.items() if term.kind is None)
+        types = {key: self._types_in(model, self.meanings[key]) for key in variables}
         return Suspect({key: model[each] for key, each in self.attributes.items()}, types)
+
+    def _types_in(self, model: Model, meaning: Any) -> list[tuple[str, str, tuple[int, ...]]]:
+        listed = meaning if isinstance(meaning, list) else [meaning]
+        return [(logic.name_in(model[x.container]), logic.name_in(model[x.element]), model[x.shape]) for x in listed]
 
 
 def _declared(shape: Index) -> Index:

@@ -6,9 +6,13 @@ from typing import Any
 
 import z3
 
+from eqsat.proving import polynomials
+
 type Term = Any  # a bool, an int, a str or a Z3 expression
 
 _EFFORT = 1_500_000  # for one query, in Z3's own steps, so that a verdict does not depend on the machine
+_GLANCE = 10_000
+POLYNOMIALS = "polynomials"  # as a logic
 
 
 class Unsupported(Exception):
@@ -121,6 +125,8 @@ class Solver:
     def __init__(self, patience: int = 1) -> None:
         self._context, self._effort = z3.Context(), patience * _EFFORT
         self._possible: dict[int, tuple[Term, bool]] = {}  # holds the term, since Z3 reuses the numbers of dead ones
+        self._sure: dict[int, tuple[Term, bool]] = {}
+        self._given: tuple[Term, Any] = None, None
 
     def is_possible(self, *parts: Term) -> bool:
         """For what each path asks again of the way so far. Raises Undecided."""
@@ -131,6 +137,20 @@ class Solver:
             self._possible[formula.get_id()] = formula, self.model(formula) is not None
         return self._possible[formula.get_id()][1]
 
+    def is_sure(self, given: Term, claim: Term) -> bool:
+        """Whether a quick look shows it. Nothing is lost if not, but a shortcut."""
+        doubt = z3.BoolVal(not claim) if is_known(claim) else negated(claim)
+        formula = all_of([given, doubt])
+        if formula.get_id() not in self._sure:
+            if key_of(self._given[0]) != key_of(given):
+                self._given = given, z3.SimpleSolver(ctx=self._context)
+                self._given[1].set(rlimit=_GLANCE)
+                self._given[1].add(
+                    z3.BoolVal(given, self._context) if is_known(given) else z3.simplify(given.translate(self._context))
+                )
+            self._sure[formula.get_id()] = formula, self._given[1].check(doubt.translate(self._context)) == z3.unsat
+        return self._sure[formula.get_id()][1]
+
     def model(self, *parts: Term, logic: str | None = None) -> "Model | None":
         """Raises Undecided."""
         formula = all_of(parts)
@@ -139,10 +159,40 @@ class Solver:
         formula = z3.simplify((z3.BoolVal(True) if formula is True else formula).translate(self._context))
         if z3.is_false(formula):
             return None
+        if logic == POLYNOMIALS:
+            return self._by_polynomials(formula)
         solver = z3.SolverFor(logic, ctx=self._context) if logic else z3.SimpleSolver(ctx=self._context)
         solver.set(rlimit=self._effort if logic else self._effort // 3)
         solver.add(formula)
         answer = solver.check()
+        if answer == z3.unknown:
+            raise Undecided
+        return Model(solver.model()) if answer == z3.sat else None
+
+    def _by_polynomials(self, formula: Term) -> "Model | None":
+        """The solver's own search among products is erratic. It is given a short one, and then lemmas."""
+
+        def tactic(name: str, **options: Any) -> Any:
+            return z3.With(name, ctx=self._context, **options)
+
+        def attempt(effort: int, *parts: Term, first: Any, **options: Any) -> tuple[Any, Any]:
+            solver = z3.Then(first, tactic("smt", **options), ctx=self._context).solver()
+            solver.set(rlimit=effort)
+            solver.add(*parts)
+            return solver.check(), solver
+
+        expand = tactic("simplify", som=True)
+        solve = z3.Then("propagate-values", "solve-eqs", expand, ctx=self._context)
+        answer, solver = attempt(_EFFORT // 30, formula, first=solve)
+        if answer == z3.unknown:
+            linear = z3.SimpleSolver(ctx=self._context)
+            linear.set(
+                "rlimit", 20 * _EFFORT, "arith.solver", 2
+            )  # the older arithmetic is quicker, and its steps are short
+            linear.add(polynomials.linearized(solve(formula).as_expr()))
+            if linear.check() == z3.unsat:
+                return None
+            answer, solver = attempt(_EFFORT // 3, formula, first=solve, random_seed=1)
         if answer == z3.unknown:
             raise Undecided
         return Model(solver.model()) if answer == z3.sat else None

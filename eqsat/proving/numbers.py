@@ -64,6 +64,8 @@ class Arithmetic:
         self.path, self._leaf, self.constant = path, leaf, constant
         self.is_cut_short = False  # whether the path is one on which a range is longer than MAX_COUNT
         self.named: Callable[[Term], Term] = lambda term: term  # may make a case of each element type
+        self.products: list[tuple[Term, Term]] = []  # of two symbols
+        self._counts: dict[object, tuple[Term, list[Term]]] = {}  # of what is kept, to say `all` plainly
         self._values: dict[int, Term] = {}
         self._needs: list[list[Term]] = []  # for each element being mapped: when its arithmetic is defined
 
@@ -153,7 +155,17 @@ class Arithmetic:
     def _call(self, name: str, *arguments: Any) -> Term:
         match name, arguments:
             case "vec-length", [_Filtered(kept, _)]:
-                return sum(map(self._number, kept))
+                count = sum(map(self._number, kept))
+                self._counts[logic.key_of(count)] = count, kept
+                return count
+            case "below", [0, count] if not is_known(count) and (found := self._counts.get(logic.key_of(count))):
+                return any_of(found[1])
+            case "same", [count, int(number)] if (
+                not is_known(count)
+                and (found := self._counts.get(logic.key_of(count)))
+                and number in (0, len(found[1]))
+            ):
+                return all_of(found[1] if number else map(negated, found[1]))
             case "whole", [_Filtered(kept, elements), _]:
                 self._need(all_of(kept))
                 return tuple(elements)
@@ -234,6 +246,7 @@ class Arithmetic:
             case _, [one, other] if name in _PLAIN and not isinstance(one, str) and not isinstance(other, str):
                 result = _PLAIN[name](one, other)
                 if name == "*" and z3.is_int(one) and z3.is_int(other):  # the solver is slow to see this by itself
+                    self.products.append((one, other))
                     self.path.assume((result == 0) == z3.Or(one == 0, other == 0))
                     self.path.products.append((one, other))
                 return result

@@ -11,6 +11,7 @@ from eqsat.proving import blocks, examples, indexed, lanewise, spelling
 from eqsat.proving.assumptions import READINGS, reading_of
 from eqsat.proving.logic import Unconfirmed, Unsupported
 from eqsat.proving.meanings import MEANINGS
+from eqsat.proving.memory.cases import MemoryCase, has_buffers
 from eqsat.proving.numbers import MAX_COUNT
 from eqsat.proving.settings import setting_of
 from eqsat.proving.sides import Sides, is_elementwise
@@ -75,6 +76,9 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         shapes = by_indices(with_lanes=False) if elements else None
         return shapes and shapes & Scope(elements=elements, limits=frozenset(limits), undecided=undecided)
 
+    if sort is MemoryCase:
+        mosaic = ["in Mosaic"] * sides.is_mosaic
+        return (scope := by_indices(with_lanes=True)) and scope & Scope(limits=frozenset(mosaic))
     if sort is ViewCase:
         known = Scope(limits=frozenset(["not for unknown extents"] * rewrite.unknown_extents))
         return (scope := by_indices(with_lanes=True)) and scope & known
@@ -135,9 +139,7 @@ def _sort_of_case(sides: Sides) -> type[indexed.Case]:
     if sides.premise and sides.premise not in READINGS:
         raise Unsupported("it rests on an assumption, which the solver cannot read")
     kinds = {term.kind for term in sides.terms if term.kind}
-    if any(kind.memory != "none" for kind in kinds):
-        raise Unsupported("the prover has no model of memory")
-    sort = ViewCase if has_maps(sides) else indexed.Case
+    sort = MemoryCase if has_buffers(sides) else ViewCase if has_maps(sides) else indexed.Case
     if missing := sorted(kind.name for kind in kinds if kind not in MEANINGS and not issubclass(kind, sort.KINDS)):
         raise Unsupported(f"the prover has no meaning for {', '.join(missing)}")
     return sort

@@ -23,12 +23,14 @@ def setting_of(sides: Sides) -> Setting:
         elements = ("i8", "i16", "i32", "f16", "bf16", "f32")
     elif has(ops.Product) and is_real(sides):
         elements = (*IEEE, reals.COARSE)
-    elif has(ops.Bitcast):
+    elif has(ops.ViewBitcast) and has(ops.Constant):
+        elements = ("i8", "i16", "bf16", "f8E4M3FN", "f8E5M2")
+    elif has(ops.Bitcast, ops.ViewBitcast):
         elements = ("i8", "bf16", "i32")
     elif has(ops.Constant) and has(ops.Iota, ops.DynamicBox):
         elements = ("i8", "i16", "i32", "i64")
     rank = 4 if has(ops.Sliding) else 2 if has(ops.Boxed, ops.PadWith, ops.Expand) else MAX_RANK
-    has_poison = not (sides.is_mosaic and has(ops.Bitcast))  # only that spreads poison where it does not move
+    has_poison = not (sides.is_mosaic and has(ops.Bitcast, ops.ViewBitcast))  # only those spread it to other lanes
     return Setting(
         rank, elements, has(ops.Tensorial), finite_variables(sides), has_poison, 10 if has(ops.ToElements) else 1
     )

@@ -77,6 +77,8 @@ class Typing:
         self.definitions: list[Term] = []  # of the indices and elements that have been read
         self.demands: list[Term] = []  # without which its behaviour is undefined
         self.limits: set[str] = set()  # what the meanings left out, for the verdict to say
+        self.moved: Callable[[Index, Index, Index], Index] | None = None  # an index, from one shape to another
+        self.divided: Callable[[Term, Term], tuple[Term, Term]] = lambda n, by: (quotient(n, by), remainder(n, by))
         self.is_matching = True  # or else it is on the right side
         self.has_picked_an_element = False
         self._names: dict[int, str] = {}

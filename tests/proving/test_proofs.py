@@ -48,24 +48,10 @@ def test_a_proof_says_what_it_covers():
     assert proof and proof.detail == "ranks and lists up to 3; all known extents; any element type"
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "minus_one_is_the_last_lane",
-        "tile_folds_beside_unknown_extent",
-        "tail_mask_with_or",
-        "add_positive_zero",
-        "round_trip_is_exact",
-    ],
-)
+@pytest.mark.parametrize("name", [rule.name for rule in false])
 def test_a_false_rule_is_refuted_with_a_program(name):
     proof = eqsat.prove_rule(false[name])
     assert proof.verdict == "refuted" and "@before" in proof.counter_example.mlir
-
-
-@pytest.mark.parametrize("name", ["strided_store_keeps_its_base_index"])
-def test_a_false_rule_beyond_the_prover_is_unknown(name):
-    assert eqsat.prove_rule(false[name]).verdict == "unknown"
 
 
 def test_a_rule_that_is_false_only_for_a_long_axis_is_refuted():
@@ -94,10 +80,10 @@ def test_a_rule_without_one_of_its_guards_is_not_proved(name):
 
 
 def test_the_command_fails_if_a_proved_rule_stops_being_so(monkeypatch, capsys):
-    arguments = ["check-rules", "--prove", "--only", "truncations_compose", "load_of_stored"]
+    arguments = ["check-rules", "--prove", "--only", "truncations_compose", "fold_layout"]
     assert main(arguments) == 0
     assert "1 of 2 rules are proved" in capsys.readouterr().out
-    monkeypatch.setattr(stored, "verdicts", lambda: {"load_of_stored": stored.Stored("", "proved", "")})
+    monkeypatch.setattr(stored, "verdicts", lambda: {"fold_layout": stored.Stored("", "proved", "")})
     assert main(arguments) == 1
 
 

@@ -74,6 +74,8 @@ def reshaped(t: Typing, x: Tensor, shape: Index) -> Callable[[Index], Term]:
     offset_of = functools.partial(flat, multiply=times if t.setting.at_run_time else operator.mul)
 
     def at(index: Index) -> Term:
+        if t.moved:
+            return x.at(t.moved(index, shape, x.shape))
         # The solver does far better with an equation between offsets than with division.
         offset = offset_of(index, shape)
         source = tuple(unknown(f"axis {axis}", offset, *x.shape) for axis in range(x.rank))

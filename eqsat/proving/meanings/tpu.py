@@ -9,7 +9,7 @@ from eqsat.proving.logic import unknown_function as unknown
 from eqsat.proving.meanings.layout import reshaped, shape_cast, transpose
 from eqsat.proving.meanings.reductions import reduced, with_unit_axes
 from eqsat.proving.meanings.table import ascending_axes, means
-from eqsat.proving.tensors import POISON, Index, Tensor, Typing, either_name, inside, quotient, remainder
+from eqsat.proving.tensors import POISON, Index, Tensor, Typing, either_name, inside
 
 
 def _groups_and_rows_swapped(t: Typing, x: Tensor) -> Tensor:
@@ -20,7 +20,7 @@ def _groups_and_rows_swapped(t: Typing, x: Tensor) -> Tensor:
 def _split_lanes(t: Typing, x: Tensor, count: Term) -> Tensor:
     t.need(x.rank >= 2, count > 0)
     t.shaped(x)
-    lanes, spare = quotient(x.shape[-1], count), remainder(x.shape[-1], count)
+    lanes, spare = t.divided(x.shape[-1], count)
     t.need(same(spare, 0))
     t.path.assume(implies(all_of([count > 0, same(spare, 0)]), same(count * lanes, x.shape[-1])))
     for one, other in t.path.products:  # the solver is slow to divide them again

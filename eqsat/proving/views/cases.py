@@ -187,7 +187,7 @@ class ViewCase(Case):
         if _is_unranked(lhs) or _is_unranked(rhs):
             raise Unsupported(_ANY_RANK)
         t.need(same((lhs.container, lhs.shape), (rhs.container, rhs.shape)))
-        t.acceptances += [unknown("family", x.element) == unknown("family", element) for x in (lhs, rhs)]
+        t.acceptances += [same(t.family(x.element), t.family(element)) for x in (lhs, rhs)]
         for total in operands[2:]:
             t.need(same((total.container, total.element), (lhs.container, element)))
             t.need(_is_unranked(total) == _is_unranked(shape), same(total.shape, shape, plainly=_is_unranked(shape)))

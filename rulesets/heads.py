@@ -76,7 +76,11 @@ def view_splits_lanes(x: Value, v: View) -> Rewrite:
 @heads.rule
 def view_across_reduce_from(x: Value, operation: Text, axes: Ints, start: Int, v: View) -> Iterator[Rewrite]:
     """A reduction commutes with a view that keeps its axes whole."""
-    return across_reduction(lambda operand, along: reduce_from(operand, operation, along, start), x, axes, v)
+    for each in across_reduction(lambda operand, along: reduce_from(operand, operation, along, start), x, axes, v):
+        assert each.rhs is not None
+        moved = each.rhs if each.rhs.kind is ops.ReduceFrom else each.rhs.arguments[0]
+        assert isinstance(moved, Value)
+        yield each.when(an_axis_remains=moved.rank > axes.length)
 
 
 @heads.rule

@@ -64,7 +64,6 @@ class Arithmetic:
         self.path, self._leaf, self.constant = path, leaf, constant
         self.is_cut_short = False  # whether the path is one on which a range is longer than MAX_COUNT
         self.named: Callable[[Term], Term] = lambda term: term  # may make a case of each element type
-        self.products: list[tuple[Term, Term]] = []  # of two symbols
         self._counts: dict[object, tuple[Term, list[Term]]] = {}  # of what is kept, to say `all` plainly
         self._values: dict[int, Term] = {}
         self._needs: list[list[Term]] = []  # for each element being mapped: when its arithmetic is defined
@@ -246,7 +245,6 @@ class Arithmetic:
             case _, [one, other] if name in _PLAIN and not isinstance(one, str) and not isinstance(other, str):
                 result = _PLAIN[name](one, other)
                 if name == "*" and z3.is_int(one) and z3.is_int(other):  # the solver is slow to see this by itself
-                    self.products.append((one, other))
                     self.path.assume((result == 0) == z3.Or(one == 0, other == 0))
                     self.path.products.append((one, other))
                 return result

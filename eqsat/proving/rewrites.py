@@ -77,8 +77,7 @@ def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:
         return shapes and shapes & Scope(elements=elements, limits=frozenset(limits), undecided=undecided)
 
     if sort is MemoryCase:
-        mosaic = ["in Mosaic"] * sides.is_mosaic
-        return (scope := by_indices(with_lanes=True)) and scope & Scope(limits=frozenset(mosaic))
+        return by_indices(with_lanes=True)
     if sort is ViewCase:
         known = Scope(limits=frozenset(["not for unknown extents"] * rewrite.unknown_extents))
         return (scope := by_indices(with_lanes=True)) and scope & known

@@ -47,8 +47,9 @@ def test_a_rule_that_forgets_addresses_is_refuted_by_the_solvers_own_example(nam
 
 
 @pytest.mark.soak
-def test_a_store_of_what_was_loaded_is_refuted_for_packed_lanes():
-    assert eqsat.prove_rule(a_store_writes_no_padding).verdict == "refuted"
+def test_a_store_of_what_was_loaded_is_not_proved_harmless_for_packed_lanes():
+    """The interpreter's inputs have no bits in their padding, so it cannot confirm this."""
+    assert "finds a difference" in eqsat.prove_rule(a_store_writes_no_padding).detail
 
 
 def test_the_same_rule_holds_in_mosaic():

@@ -3,9 +3,14 @@ import dataclasses
 import pytest
 
 import eqsat
+from eqsat.checking.firing import fire
+from eqsat.checking.instances import Instance
+from eqsat.checking.trees import Tree, function_of
 from eqsat.egraph.rules import Rule, rewrite
 from eqsat.egraph.terms import Value
 from eqsat.egraph.view_terms import View, view
+from eqsat.ir import Type, ops
+from eqsat.ir.sites import Want
 from eqsat.ir.views import IndexMap, crossings
 from eqsat.ir.views.maps import strided
 from eqsat.proving.views import contracts, exhaustion
@@ -32,6 +37,19 @@ def test_two_windows_that_overlap_are_not_one_view():
     first, overlapping, next_to = (strided((4,), (start,), (2,)) for start in (0, 1, 2))
     assert crossings.joined(first, overlapping, 0) is None
     assert crossings.joined(first, next_to, 0) == IndexMap.whole((4,))
+
+
+def test_a_reduction_does_not_move_to_where_no_axis_remains():
+    rule = eqsat.default_rules()["view_across_reduce_from"]
+
+    def fired(source, shape):
+        x = Tree(None, (Type("vector", "f32", source),))
+        viewed = Tree.of(ops.View(IndexMap.whole(shape)), [x])
+        root = Tree.of(ops.ReduceFrom("addf", (len(shape) - 1,), 0), [viewed])
+        return fire(rule, rule.rewrites[0], [Instance(root, [x], function_of("f", [x], root), Want(), {}, 0)])
+
+    assert not fired((8,), (1, 8))
+    assert [case.complaint for case in fired((2, 8), (1, 2, 8))] == [""]
 
 
 def test_a_proof_names_the_contracts_that_it_rests_on():

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from eqsat.egraph.expressions import Int
+from eqsat.egraph.expressions import Int, Text, text
 from eqsat.proving.logic import Model, Term, Unsupported, all_of, any_of, either, implies, key_of, negated, same
 from eqsat.proving.logic import unknown_function as unknown
 from eqsat.proving.meanings.packing import regrouped
@@ -21,9 +21,9 @@ type State = Callable[["Root"], Cells]
 _PER_BYTE = 2  # lanes, where they are packed
 
 
-def fact(asked: Callable[[str], Int], name: Term) -> Term:
+def fact(asked: Callable[[Text], Int], name: Term) -> Term:
     """What a rule reads off a layout or an element. The interpreter asks the same functions."""
-    return unknown(asked("").head, name)
+    return unknown(asked(text("")).head, name)
 
 
 @dataclass(eq=False)
@@ -82,7 +82,6 @@ class Memory:
         self._strides: dict[Root, Index | None] = {}
         self._lanes: list[Index] = []  # that have been spoken of by address
         self._addresses = defaultdict[Root, dict[object, tuple[Access, Index, Index, Index]]](dict)
-        self.products: list[tuple[Term, Term]] = []  # that the rule's guards compute
         self.exactly: list[Term] = []  # what a counter-example needs beside the definitions
         self._counts: list[Term] = []  # of the indices before an axis
         self._written: dict[object, tuple[Index, tuple[Term, Index]]] = {}
@@ -132,8 +131,6 @@ class Memory:
     def _viewed(
         self, buffer: Buffer, new: Tensor, forth: Callable[[Tensor], Tensor], back: Callable[[Tensor], Tensor]
     ) -> Buffer:
-        if not self._is_mosaic:
-            raise Unsupported("it views a buffer outside Mosaic")
         self.t.need(self.t.is_matching or buffer.root.is_contiguous)
 
         def seen(cells: Cells) -> Cells:
@@ -226,7 +223,9 @@ class Memory:
                 for axis, stride in enumerate(strides):
                     steps, moved = abs(position[axis] - others[axis]), abs(moves[axis] - other_moves[axis])
                     facts = [implies(steps > 0, moved >= abs(stride))]
-                    facts += [implies(all_of([abs(stride) <= a, steps <= b]), moved <= a * b) for a, b in self.products]
+                    facts += [
+                        implies(all_of([abs(stride) <= a, steps <= b]), moved <= a * b) for a, b in self.t.path.products
+                    ]
                     if other.key == access.key:
                         facts.append(implies(lane[axis] != other_lane[axis], steps >= access.strides[axis]))
                     self.t.definitions += facts

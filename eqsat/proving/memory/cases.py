@@ -13,6 +13,7 @@ from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.primitives import Computation, Table
 from eqsat.egraph.terms import State, Value
 from eqsat.ir import ops
+from eqsat.ir.memories import VIEWS
 from eqsat.proving.indexed import Case, Suspect
 from eqsat.proving.logic import (
     POLYNOMIALS,
@@ -72,7 +73,9 @@ def _of_any_shape(sides: Sides) -> set[int]:
     """The variables of which only the elements in row-major order are seen, so that one axis stands for any."""
     accesses = {term.key: term for term in sides.terms if "indices" in _parts(term)}
     own = {key: [each.key for each in _shaping(term)] for key, term in accesses.items()}
-    used = Counter(x.key for user in subexpressions([*sides.matched.values(), sides.rhs, *sides.guards]) for x in user.arguments)
+    used = Counter(
+        x.key for user in subexpressions([*sides.matched.values(), sides.rhs, *sides.guards]) for x in user.arguments
+    )
     seen = used - Counter(key for keys in own.values() for key in keys) + Counter([sides.rhs.key])
     ends = {sides.lhs.key, sides.rhs.key} if own.get(sides.lhs.key) == own.get(sides.rhs.key) else set()
 
@@ -126,7 +129,9 @@ class MemoryCase(Case):
         self.roles = {each.key: role for term in sides.terms for role, each in _parts(term).items()}
         self.radix = Radix(self._division(True, path.assume))
         self.typing.moved = self.radix.moved
-        self.memory = Memory(self.typing, self.radix, sides.is_mosaic)
+        self.is_mosaic = sides.is_mosaic or any(term.kind in VIEWS for term in sides.terms)  # only it has such views
+        self.typing.limits |= {"in Mosaic"} if self.is_mosaic else set()
+        self.memory = Memory(self.typing, self.radix, self.is_mosaic)
         self.accesses: dict[int, Access] = {}
         if len({term.key for term in sides.matched.values() if isinstance(term, State) and not term.kind}) > 1:
             raise Unsupported("it has accesses that may lie in different blocks")
@@ -219,14 +224,13 @@ class MemoryCase(Case):
         if is_typed is False:
             return [True]
         roots = [each.root for each in self.meanings.values() if isinstance(each, Buffer) and not each.seen]
-        for root in roots if sides.is_mosaic else ():
+        for root in roots if self.is_mosaic else ():
             memory.strides(root)
         self.radix.divided = self._division(all_of([*self.path.assumed, is_typed]), self._define)
         if self.solver.is_sure(all_of(self.path.assumed), False):
             raise Dropped
         for each in self.accesses.values() if self.typing.setting.elements else ():
             self.radix.divided.meet(*each.sizes, *each.buffer.shape)
-        memory.products = self.compute.products
         olds = [self.accesses[key] for key in sides.matched if key in self.accesses]
         news = [self.accesses[key] for key in sides.made if key in self.accesses]
         faults = [self._defining(memory.may_be_undefined(each, olds)) for each in news]

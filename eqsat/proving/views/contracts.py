@@ -240,7 +240,7 @@ def as_stack(c: Call, view: Map) -> Map:
 def side_by_side(c: Call, stack: Map) -> Map:
     c.holds(len(stack.shape) >= 3)
     *leading, count, rows, lanes = stack.shape
-    wide = c.map((*leading, rows, count * lanes))
+    wide = c.map((*leading, rows, c.times(count, lanes)))
     c.holds(wide.reach <= stack.reach)
     c.each(stack, lambda i: same(stack.at(i), wide.at((*i[:-3], i[-2], i[-3] * lanes + i[-1]))))
     return wide

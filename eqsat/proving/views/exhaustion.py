@@ -122,6 +122,9 @@ class _Checked:
             if map.reach <= math.prod(source):
                 state(source)
 
+    def times(self, one: Term, other: Term) -> Term:
+        return one * other
+
     def size(self, shape: Index) -> Term:
         return math.prod(shape)
 

@@ -89,6 +89,10 @@ class Symbolic:
             )
         return bool(due)
 
+    def times(self, one: Term, other: Term) -> Term:
+        self._path.products.append((one, other))
+        return one * other
+
     def size(self, shape: Index) -> Term:
         def make() -> Term:
             size = unknown("size", *shape)

@@ -15,7 +15,7 @@ from eqsat.egraph.terms import Value, Values
 from eqsat.ir import ops
 from eqsat.ir.elements import family, width
 from eqsat.ir.operations import accepts
-from eqsat.proving import reals, scalars, spelling
+from eqsat.proving import reals, rings, scalars, spelling
 from eqsat.proving.assumptions import Reading, is_real, reading_of
 from eqsat.proving.logic import Model, Solver, Term, Undecided, Unsupported, all_of, any_of, implies, is_known, negated
 from eqsat.proving.numbers import Arithmetic, truth
@@ -232,7 +232,22 @@ class _Case:
         self.gaps += [divides_by_zero, has_no_value]
         return Lane(element, number, any_of(x.poison for x in operands))
 
-    def fault(self) -> Term:
+    def _are_one_polynomial(self, old: Term, new: Term, solver: Solver) -> bool:
+        """With the numbers put in that the guards leave no choice of."""
+        products = [term for term in self.sides.terms if is_elementwise(term) and term.arguments[-2].head == '"muli"']
+        if (
+            len(products) < 3
+            or not z3.is_bv(old)
+            or not (model := solver.model(*self.path.assumed, logic=_logic(self)))
+        ):
+            return False
+        fixed = [(each, z3.BitVecVal(model[each], 64)) for each in self.numbers.values()]
+        fixed = [
+            (x, number) for x, number in fixed if not solver.model(*self.path.assumed, x != number, logic=_logic(self))
+        ]
+        return rings.are_equal(z3.substitute(old, *fixed), z3.substitute(new, *fixed))
+
+    def fault(self, solver: Solver) -> Term:
         """Raises Dropped."""
         sides = self.sides
         for term in sides.matched.values():
@@ -255,7 +270,7 @@ class _Case:
             raise Unsupported("a new operation may trap on lanes that the result does not have")
         if old.element != new.element:
             return True
-        is_same = old.data == new.data
+        is_same = self._are_one_polynomial(old.data, new.data, solver) or old.data == new.data
         if self.reading.arithmetic == "real":
             for lane in self.lanes.values():
                 reals.require_fine(lane.element)
@@ -292,7 +307,7 @@ def prove_lanes(sides: Sides, refute: Callable[[Suspect], None]) -> tuple[str, .
         if case.elements & undecided:
             continue
         try:
-            fault = case.fault()
+            fault = case.fault(solver)
             if model := solver.model(*case.path.assumed, fault, logic=_logic(case)):
                 refute(case.suspect(model))
             if all(each & undecided for each in met) and solver.model(*case.path.assumed, logic=_logic(case)):

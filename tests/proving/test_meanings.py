@@ -1,6 +1,7 @@
 """What an op means to the solver is what it means in NumPy."""
 
 import contextlib
+import dataclasses
 import functools
 import math
 from random import Random
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import z3
 
+import eqsat
 from eqsat.checking.instances import Search
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Int, Ints, Text
@@ -22,11 +24,11 @@ from eqsat.ir.kind import KINDS, Form, Rearrangement
 from eqsat.ir.lanes import Lanes
 from eqsat.ir.operations import IDEMPOTENT, accepts, modifiers_of, name_of
 from eqsat.ir.signatures import signatures
-from eqsat.proving import blocks, logic, meanings, tensors
+from eqsat.proving import blocks, indexed, logic, meanings, rings, tensors
 from eqsat.proving import scalars as symbolic
 from eqsat.proving.lanewise import ELEMENTS
 from eqsat.proving.paths import Path
-from eqsat.proving.sides import spellings
+from eqsat.proving.sides import Sides, spellings
 from eqsat.proving.tensors import POISON
 
 
@@ -150,6 +152,13 @@ def test_block_scaled_casts_agree_with_the_interpreter(narrow):
         assert holds(block.scale.byte == int(to_bits(scale.data, ops.SCALE)[0])), numbers[:2]
         for found, expected in zip(block.lanes, numbers_of(data.data) / unit, strict=False):
             assert_same_number(found, expected)
+
+
+def test_words_are_equal_as_polynomials_only_if_they_are_equal():
+    x, y = z3.BitVecs("x y", 32)
+    halves = (z3.LShR(x, 16) * y << 16) + (x & 0xFFFF) * y
+    assert rings.are_equal(halves, y * x) and not rings.are_equal(halves, y * (x & 0xFFFF))
+    assert not rings.are_equal((z3.LShR(x, 16) * y << 16) + (x & 0xFFFE) * y, y * x)
 
 
 def test_twins_agree_with_their_functions():
@@ -369,3 +378,19 @@ def test_elements_are_as_in_the_interpreter(kind, monkeypatch):
             assert solver.model(*facts), (tree.kind, types)
             assert not solver.model(*facts, logic.negated(logic.all_of(agree))), (tree.kind, types, agree)
     assert compared
+
+
+@pytest.mark.parametrize(
+    ("name", "guard"), [("transpose_fuses_with_split", "has_a_group"), ("pad_into_window", "not_empty")]
+)
+def test_a_rule_keeps_off_an_empty_value_on_which_its_right_side_has_no_type(name, guard):
+    rule = eqsat.default_rules()[name]
+    [stated] = rule.rewrites
+    mutant = dataclasses.replace(stated, guards={k: v for k, v in stated.guards.items() if k != guard})
+    suspects = []
+    indexed.prove_indexed(indexed.Case, Sides(mutant), suspects.append, with_lanes=False, is_static=True)
+    assert (
+        guard in stated.guards
+        and suspects
+        and all(0 in each.types[key][0][2] for each in suspects for key in [*each.types][:1])
+    )

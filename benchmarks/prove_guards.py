@@ -1,9 +1,10 @@
 """Drops each guard of each proved rule in turn, and counts the mutants that the prover refutes.
 
-A mutant that it proves is handed to the tests. It fails if they refute one.
+A mutant that it proves is handed to the tests. It fails if they refute one at types that the proof covers.
 """
 
 import argparse
+import re
 import sys
 from collections import Counter
 
@@ -12,16 +13,21 @@ from soak_guards import without
 import eqsat
 from eqsat.checking.rules import RewriteCheck
 from eqsat.egraph.rules import Rule
+from eqsat.ir.elements import ELEMENTS
 from eqsat.proving import stored
 
 
 def verdict(rule: Rule, guard: str) -> str:
     mutants = [without(each, guard) for each in rule.rewrites if guard in each.guards]
     mutant = Rule(lambda: mutants, rule.family, rule.dialects)
-    found = eqsat.prove_rule(mutant).verdict
-    if found == "proved" and any(RewriteCheck(mutant, each, seed=0).refute(100) for each in mutants):
-        return "proved, but false in the tests"
-    return found
+    proof = eqsat.prove_rule(mutant)
+    examples = [found for each in mutants if proof and (found := RewriteCheck(mutant, each, seed=0).refute(100))]
+    if not examples:
+        return proof.verdict
+    covered = ELEMENTS.keys() if "any element type" in proof.detail else set(re.findall(r"\w+", proof.detail))
+    if all((set(re.findall(r"(?:bf|ui|[fi])\d\w*", each.mlir)) & ELEMENTS.keys()) - covered for each in examples):
+        return "proved, and false for an element type that the proof leaves out"
+    return "proved, but false in the tests"
 
 
 def main() -> int:

@@ -285,7 +285,10 @@ class Case:
 
     def _types_in(self, model: Model, meaning: Any) -> list[tuple[str, str, tuple[int, ...]]]:
         listed = meaning if isinstance(meaning, list) else [meaning]
-        return [(logic.name_in(model[x.container]), logic.name_in(model[x.element]), model[x.shape]) for x in listed]
+        return [
+            (logic.name_in(model[logic.code(x.container)]), logic.name_in(model[x.element]), model[x.shape])
+            for x in listed
+        ]
 
 
 def _declared(shape: Index) -> Index:

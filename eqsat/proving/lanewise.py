@@ -233,7 +233,7 @@ class _Case:
         return Lane(element, number, any_of(x.poison for x in operands))
 
     def _are_one_polynomial(self, old: Term, new: Term, solver: Solver) -> bool:
-        """With the numbers put in that the guards leave no choice of."""
+        """Asked only of several products. The numbers that the guards leave no choice of are put in."""
         products = [term for term in self.sides.terms if is_elementwise(term) and term.arguments[-2].head == '"muli"']
         if (
             len(products) < 3

@@ -14,6 +14,12 @@ from eqsat.proving.sides import Sides, operands_of
 from eqsat.proving.tensors import MAX_RANK, Setting, Typing
 
 
+def _is_real_product(sides: Sides) -> bool:
+    """Any other kind would take a real number for bits."""
+    kinds = {term.kind for term in sides.terms}
+    return is_real(sides) and ops.Dot in kinds and kinds <= {ops.Dot, ops.Binary, ops.Splat, ops.Broadcast}
+
+
 def setting_of(sides: Sides) -> Setting:
     def has(*kinds: type) -> bool:
         return any(term.kind and issubclass(term.kind, kinds) for term in sides.terms)
@@ -21,7 +27,7 @@ def setting_of(sides: Sides) -> Setting:
     elements: tuple[str, ...] = ()
     if has(ops.Sliding):
         elements = ("i8", "i16", "i32", "f16", "bf16", "f32")
-    elif has(ops.Product) and is_real(sides):
+    elif _is_real_product(sides):
         elements = (*IEEE, reals.COARSE)
     elif has(ops.ViewBitcast) and has(ops.Constant):
         elements = ("i8", "i16", "bf16", "f8E4M3FN", "f8E5M2")
@@ -37,8 +43,7 @@ def setting_of(sides: Sides) -> Setting:
 
 
 def typing_of(sides: Sides, path: Path, is_static: bool) -> Typing:
-    is_real_product = is_real(sides) and any(term.kind and issubclass(term.kind, ops.Product) for term in sides.terms)
-    return (reals.RealTyping if is_real_product else Typing)(path, is_static, setting_of(sides))
+    return (reals.RealTyping if _is_real_product(sides) else Typing)(path, is_static, setting_of(sides))
 
 
 def fixed_ranks(terms: Iterable[Value]) -> dict[int, int]:

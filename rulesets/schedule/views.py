@@ -218,14 +218,14 @@ schedule.skip("view_selects_last", dialects=["stablehlo", "tpu"])
 schedule.count_as_used("view_selects_last", lambda rhs: operand(operand(rhs)))
 
 
-@only("view_out_of_one_operand", dialects=["stablehlo", "tosa"])
+@only("view_out_of_one_operand", dialects=["stablehlo", "tosa", "tpu"])
 @only("view_into_elementwise", "view_out_of_elementwise", dialects=["stablehlo"])
 def moves_a_written_op(lhs: Value) -> Condition:
     """From a copy in another layout, a whole model would go on to every product of its transposes."""
     return is_input(operand(lhs) if lhs.kind is ops.View else lhs)
 
 
-@only(*_REDUCTIONS, dialects=["stablehlo"])
+@only(*_REDUCTIONS, dialects=["stablehlo", "tpu"])
 def reduces_a_written_value(lhs: Value) -> Condition:
     """The same for a reduction, which StableHLO writes without the axes that ours keeps."""
     return is_input(operand(operand(lhs) if lhs.kind is ops.View else lhs))

@@ -26,7 +26,7 @@ def changes_the_product(lhs: Value, v: View) -> Condition:
     """The operands go first, from left to right, so that there is no node for each mixture."""
     if lhs.kind is ops.View:
         product = operand(lhs)
-        return ~v.is_reshape(product.shape) & is_source(operand(product)) & is_source(operand(product, 1))
+        return ~v.is_reshape(product.shape) & ~v.repeats & is_source(operand(product)) & is_source(operand(product, 1))
     first, second = operand(lhs), operand(lhs, 1)
     if first.kind is ops.View:
         return v.repeats | v.reorders | ~is_source(first)

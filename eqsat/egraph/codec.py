@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from egglog import bindings
@@ -42,18 +42,16 @@ class Codec:
         self.transcript.append(commands)
         return self.graph.parse_and_run_program(commands)
 
-    def plain_rows(self, table: str) -> Iterator[tuple[int | str | Shape, ...]]:
+    def plain_rows(self, table: str) -> list[tuple[int | str | Shape, ...]]:
         """Those of a table without classes. Unlike `tables`, this does not copy the whole e-graph."""
         [printed] = self.graph.parse_and_run_program(f"(print-function {table})")
         assert isinstance(printed, bindings.PrintFunctionOutput)
-        terms = printed.termdag
-
-        @functools.cache
-        def plain(number: int) -> Any:
-            term: Any = terms.get(number)
-            return tuple(map(plain, term.args)) if isinstance(term, bindings.TermApp) else term.value.value
-
-        return (plain(row) for row, _ in printed.terms)
+        terms: Any = printed.termdag
+        plain: list[Any] = []
+        for term in map(terms.get, range(terms.size())):  # each comes after its arguments
+            is_call = isinstance(term, bindings.TermApp)
+            plain.append(tuple([plain[each] for each in term.args]) if is_call else term.value.value)
+        return [plain[row] for row, _ in printed.terms]
 
     def intern(self, thing: Hashable) -> int:
         if thing not in self._numbers:

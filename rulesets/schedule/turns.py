@@ -3,9 +3,9 @@
 from eqsat.egraph.scheduling import Schedule
 
 schedule = Schedule(
-    first=["layout_is_view", "views_compose", "neighbouring_views_join"],
+    first=["layout_is_view", "views_compose"],
     always=["view_is_one_op", "view_is_extract", "view_is_slice_away", "view_is_lanes", "view_is_one_hlo_op"],
-    retiring=["splat_in_any_layout", "leading_views_join"],
+    retiring=["splat_in_any_layout", "neighbouring_views_join", "leading_views_join"],
     last=[
         "view_selects_last",
         "view_unfolds",

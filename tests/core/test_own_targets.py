@@ -12,6 +12,7 @@ import pytest
 import eqsat
 from eqsat.checking.programs import Generator
 from eqsat.extract.targets import TARGETS
+from eqsat.ir.choices import Choices
 from eqsat.mlir.attributes import value_of
 from eqsat.mlir.listing import Listing
 from eqsat.pipeline import pieces
@@ -148,7 +149,7 @@ def test_what_a_target_is_shown_is_what_is_written(flavour):
     generator, new = Generator(flavour, eqsat.default_rules() - "constants"), 0
     for seed in range(10):
         result = eqsat.optimize(
-            generator.text(generator.function("f", Random(seed))), limits=eqsat.Limits(iterations=2)
+            generator.text(generator.function("f", Choices(Random(seed)))), limits=eqsat.Limits(iterations=2)
         )
         new += sum(op.origin is None for op in result.program.body.walk())
         assert listed(result.program) == listed(eqsat.parse(result.mlir))

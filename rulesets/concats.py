@@ -38,7 +38,8 @@ def concat_peels_first_part(x: Value, y: Value, z: Value, rest: Values, axis: In
 @flattening.rule
 def concats_flatten(x: Value, y: Value, z: Value, rest: Values, axis: Int) -> Iterator[Rewrite]:
     """Nested concatenations along one axis are one."""
-    yield rewrite(concat(x, concat(y, z, axis), axis), to=concat_all(link(x, y, z), axis))
+    for nested in (concat(x, concat(y, z, axis), axis), concat(concat(x, y, axis), z, axis)):
+        yield rewrite(nested, to=concat_all(link(x, y, z), axis))
     yield rewrite(concat(concat(x, y, axis), z, axis), to=concat(x, concat(y, z, axis), axis)).even_if_dynamic()
     yield rewrite(concat(x, concat_all(rest, axis), axis), to=concat_all(link(x, rest=rest), axis))
 

@@ -48,7 +48,7 @@ def best_plan(view: IndexMap, source: Shape, words: Words, may_reshape: bool = T
 
 def _moves(view: IndexMap, source: Shape, may_reshape: bool) -> Iterator[Move]:
     """Each but a reshape leaves less to do, so a chain of them ends."""
-    located = view.along(numbers_of(source))
+    located = view.along(numbers_of(source)) or view.flat.along(numbers_of(source))  # a last reshape may cut anywhere
     if located and view.selects(source):
         yield from selections(located, source)
     elif located and view.reorders:

@@ -107,7 +107,7 @@ class Trial:
         lhs, rhs = self.case.instance.root, self.case.rhs
         return rhs is not None and only_wraps(rhs, lhs) and len(walk([rhs])) > len(walk([lhs]))
 
-    def _drawn(self, generator: np.random.Generator, repeats: int) -> Iterator[list[Lanes]]:
+    def drawn(self, generator: np.random.Generator, repeats: int) -> Iterator[list[Lanes]]:
         types = [argument.type for argument in self.case.instance.arguments]
         groups = [argument.group for argument in self.case.instance.arguments]
         static = [n for tree in walk([self.case.instance.root]) for n in tree.type.shape if n > 1]
@@ -136,7 +136,7 @@ class Trial:
 
     def refute(self, generator: np.random.Generator, repeats: int = 1) -> CounterExample | None:
         if len(self.functions) == 2:
-            for drawn in self._drawn(generator, repeats):
+            for drawn in self.drawn(generator, repeats):
                 if found := self.on(drawn):
                     return found
         return CounterExample(self.complaint, self.case, self.functions) if self.complaint else None

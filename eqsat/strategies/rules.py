@@ -1,7 +1,9 @@
 """The places where a rule fires."""
 
 import functools
+import itertools
 
+import numpy as np
 from hypothesis import reject
 from hypothesis import strategies as st
 
@@ -63,8 +65,11 @@ def firings(rule: Rule) -> st.SearchStrategy[Firing]:
         )
         if trial.complaint:
             return Firing(trial, Inputs(drawn), CounterExample(trial.complaint, trial.case, trial.functions))
-        found = trial.on(drawn)
-        return Firing(trial, Inputs(drawn), found) if trial.runs else reject()
+        for each in itertools.chain([drawn], trial.drawn(np.random.default_rng(0), repeats=1)):
+            found = trial.on(each)
+            if trial.runs:  # or else the left side is undefined there, as where an address is out of bounds
+                return Firing(trial, Inputs(each), found)
+        reject()
 
     return made_by(make)
 

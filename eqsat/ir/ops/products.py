@@ -13,6 +13,8 @@ from eqsat.ir.sites import (
 from eqsat.ir.types import Shape, Type
 from eqsat.ir.views.contractions import Indices
 
+_MAX_IN_ORDER = 2**16  # products
+
 
 class Product(Kind, abstract=True):
     """It sums products of its first two operands' elements, and so meets every rule about contractions."""
@@ -153,7 +155,12 @@ def _multiplied(form: Form, operands: list[Lanes], flags: tuple[int, int]) -> La
         np.ascontiguousarray(operand.data, np.float64) if is_float else signed(operand.data, type.element)
         for operand, type in zip([lhs, rhs, *operands[2:]], form.operands, strict=True)
     ]
-    total = numbers[0] @ numbers[1]
+    # BLAS picks its order by the shapes. Where huge terms cancel, that shows even in a sum at twice the precision.
+    is_small = 0 < numbers[0].size * numbers[1].shape[-1] <= _MAX_IN_ORDER
+    if is_float and is_small and form.operands[0].element != "f64":
+        total = np.cumsum(numbers[0][..., None] * numbers[1][..., None, :, :], -2)[..., -1, :] + 0.0
+    else:
+        total = numbers[0] @ numbers[1]
     if operands[2:]:
         total, poison = total + numbers[2], poison | operands[2].poison
     return Lanes.of(round_to(total, element) if is_float else wrapped(total, element), poison)

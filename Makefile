@@ -37,7 +37,7 @@ test-notebooks: $(VENV)/has-notebook $(PINNED)/has-triton
 
 prove: $(VENV)/has-prove
 	$(BIN)/eqsat check-rules --prove -j $$(getconf _NPROCESSORS_ONLN) $(PROVE_ARGS)
-	$(if $(findstring --only,$(PROVE_ARGS)),,$(BIN)/python benchmarks/check_contracts.py)
+	$(if $(findstring --only,$(PROVE_ARGS)),,$(BIN)/python benchmarks/check_contracts.py -j $$(getconf _NPROCESSORS_ONLN))
 
 verdicts:
 	$(MAKE) prove PROVE_ARGS='--store $(PROVE_ARGS)'

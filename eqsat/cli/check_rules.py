@@ -70,7 +70,11 @@ def _prove(options: argparse.Namespace, rules: dict[int, Rule], column: int) -> 
         stored.store(found, (rule.name for rule in _rules(None)))
     for report in failed:
         streams.write(f"\n{report}".rstrip() + "\n")
-    streams.write(f"\n{sum(each.verdict == 'proved' for each in found.values())} of {len(rules)} rules are proved\n")
+    proved = [each.detail for each in found.values() if each.verdict == "proved"]
+    given = sum("given the contract" in detail for detail in proved)
+    streams.write(
+        f"\n{len(proved)} of {len(rules)} rules are proved{f', {given} of them given contracts' * bool(given)}\n"
+    )
     return int(bool(failed))
 
 

@@ -137,6 +137,10 @@ class Solver:
             self._possible[formula.get_id()] = formula, self.model(formula) is not None
         return self._possible[formula.get_id()][1]
 
+    def expanded(self, term: Term) -> Term:
+        """As a sum of products. Z3 orders them by age, which is the same in each run only in this context."""
+        return z3.simplify(term.translate(self._context), som=True).translate(term.ctx)
+
     def is_sure(self, given: Term, claim: Term) -> bool:
         """Whether a quick look shows it. Nothing is lost if not, but a shortcut."""
         doubt = z3.BoolVal(not claim) if is_known(claim) else negated(claim)

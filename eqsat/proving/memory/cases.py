@@ -3,7 +3,6 @@
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 import z3
@@ -127,7 +126,7 @@ class MemoryCase(Case):
         self.compute.named = self.typing.named
         self.ranks = dict.fromkeys(_of_any_shape(sides), 1) | self.ranks
         self.roles = {each.key: role for term in sides.terms for role, each in _parts(term).items()}
-        self.radix = Radix(self._division(True, path.assume))
+        self.radix = Radix(Division(solver, True, path.assume))
         self.typing.moved = self.radix.moved
         self.is_mosaic = sides.is_mosaic or any(term.kind in VIEWS for term in sides.terms)  # only it has such views
         self.typing.limits |= {"in Mosaic"} if self.is_mosaic else set()
@@ -135,9 +134,6 @@ class MemoryCase(Case):
         self.accesses: dict[int, Access] = {}
         if len({term.key for term in sides.matched.values() if isinstance(term, State) and not term.kind}) > 1:
             raise Unsupported("it has accesses that may lie in different blocks")
-
-    def _division(self, given: Term, tell: Callable[[Term], None]) -> Division:
-        return Division(given, functools.partial(self.solver.is_sure, given), tell)
 
     def _define(self, fact: Term) -> None:
         self.typing.definitions.append(fact)
@@ -152,7 +148,9 @@ class MemoryCase(Case):
 
     def _meaning(self, term: Value) -> Any:
         if term.key not in self.sides.matched:
-            self.typing.divided = self.radix.divided = self._division(all_of(self.path.assumed), self.path.assume)
+            self.typing.divided = self.radix.divided = Division(
+                self.solver, all_of(self.path.assumed), self.path.assume
+            )
         if term.kind is None and isinstance(term, State):
             return functools.partial(self._at_first, term.head)
         if term.kind is None and self.roles.get(term.key) == "indices":
@@ -226,7 +224,7 @@ class MemoryCase(Case):
         roots = [each.root for each in self.meanings.values() if isinstance(each, Buffer) and not each.seen]
         for root in roots if self.is_mosaic else ():
             memory.strides(root)
-        self.radix.divided = self._division(all_of([*self.path.assumed, is_typed]), self._define)
+        self.radix.divided = Division(self.solver, all_of([*self.path.assumed, is_typed]), self._define)
         if self.solver.is_sure(all_of(self.path.assumed), False):
             raise Dropped
         for each in self.accesses.values() if self.typing.setting.elements else ():

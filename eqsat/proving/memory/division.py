@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import z3
 
-from eqsat.proving.logic import Term, all_of, implies, is_known, same
+from eqsat.proving.logic import Solver, Term, all_of, implies, is_known, same
 from eqsat.proving.logic import unknown_function as unknown
 from eqsat.proving.tensors import inside
 
@@ -42,16 +42,16 @@ def _is_quotient(term: Term) -> bool:
 class Division:
     """Works under what is given. A result is right for a positive divisor, and what is told holds for any."""
 
-    def __init__(self, given: Term, is_sure: Callable[[Term], bool], tell: Callable[[Term], None]) -> None:
-        self._given, self._is_sure, self.tell = given, is_sure, tell
+    def __init__(self, solver: Solver, given: Term, tell: Callable[[Term], None]) -> None:
+        self._solver, self._given, self.tell = solver, given, tell
         self._quotients: list[Term] = []
         self._solved: list[tuple[Term, Term]] | None = None
 
     def is_sure(self, claim: Term) -> bool:
-        return bool(claim) if is_known(claim) else self._is_sure(claim)
+        return bool(claim) if is_known(claim) else self._solver.is_sure(self._given, claim)
 
     def are_equal(self, one: Term, other: Term) -> bool:
-        if is_known(equal := same(one, other)) or self._is_sure(equal):
+        if is_known(equal := same(one, other)) or self.is_sure(equal):
             return self.is_sure(equal)
         return bool(self._expanded(one - other).eq(z3.IntVal(0)))
 
@@ -70,10 +70,10 @@ class Division:
 
     def _expanded(self, term: Term) -> Term:
         """As a sum of products, in which equal quotients are written alike."""
-        term = z3.simplify(z3.IntVal(term) if is_known(term) else z3.substitute(term, *self._solutions()), som=True)
+        term = self._solver.expanded(z3.IntVal(term) if is_known(term) else z3.substitute(term, *self._solutions()))
         factors = [x for each in _parts(term, z3.is_add) for x in _parts(each, z3.is_mul)]
         alike = [(each, self._first_equal(each)) for each in factors if _is_quotient(each)]
-        return z3.simplify(z3.substitute(term, *alike), som=True) if alike else term
+        return self._solver.expanded(z3.substitute(term, *alike)) if alike else term
 
     def _first_equal(self, quotient: Term) -> Term:
         found = next((each for each in self._quotients if self.is_sure(same(each, quotient))), None)
@@ -108,7 +108,7 @@ class Division:
         first, *others = sorted(factors, key=lambda x: -sum(_over(each, x) is not None for each in monomials))
         whole = [part for each in monomials if (part := _over(each, first)) is not None]
         left = [math.prod(each) for each in monomials if _over(each, first) is None]
-        left_over = z3.simplify(sum(left, z3.IntVal(0)))
+        left_over = self._solver.expanded(sum(left, z3.IntVal(0)))
         is_exact = left_over.eq(z3.IntVal(0))
         quotient, stays_exact = self._quotient(
             sum(whole) + (0 if is_exact else self._undone(left_over, first)), math.prod(others)

@@ -2,9 +2,10 @@
 
 from eqsat.ir.elements import width
 from eqsat.ir.vregs import WORD
-from eqsat.proving.logic import Term, any_of, either, is_known, same
+from eqsat.proving.logic import Term, all_of, any_of, either, implies, is_known, negated, same
+from eqsat.proving.logic import unknown_function as unknown
 from eqsat.proving.meanings.packing import regrouped
-from eqsat.proving.tensors import POISON, Tensor, Typing, over
+from eqsat.proving.tensors import POISON, Index, Tensor, Typing, inside, over
 
 _HALF = 2**16
 
@@ -23,8 +24,8 @@ class WordTyping(Typing):
         match name, old, new:
             case "bitcast", _, _:
                 return x
-            case "trunci", _, _:
-                return x % 2 ** width(new)
+            case "trunci", "i32", "i8" | "i16":
+                return _number(self._bytes(x)[: width(new) // 8])
             case "extf", "bf16", "f32":
                 return x * _HALF
             case "truncf", "f32", "bf16":
@@ -34,9 +35,23 @@ class WordTyping(Typing):
             case "shli", "i32", _:
                 return either(same(y, 16), x % _HALF * _HALF, other)
             case "shrui", "i32", _:
-                for bits in range(0, WORD, 8):
-                    other = either(same(y, bits), over(x, 2**bits), other)
+                before, after = self._bytes(x), self._bytes(other)
+                for at in range(len(before)):
+                    is_shift = all_of([same(y, 8 * at), negated(same(x, POISON))])
+                    is_shifted = all_of([other != POISON, same(after, before[at:] + (0,) * at)])
+                    self.definitions.append(implies(is_shift, is_shifted))
         return other
+
+    def _bytes(self, word: Term) -> Index:
+        """Named as `regrouped` names them, which spares the solver a division."""
+        found = tuple(unknown("digit", 8, word, at) for at in range(WORD // 8))
+        is_word = all_of([same(word, _number(found)), inside(found, (256,) * len(found))])
+        self.definitions.append(any_of([same(word, POISON), is_word]))
+        return found
+
+
+def _number(bytes: Index) -> Term:
+    return sum(byte * 256**at for at, byte in enumerate(bytes))
 
 
 def split_halves(t: Typing, x: Tensor) -> Tensor:

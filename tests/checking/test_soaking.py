@@ -41,6 +41,7 @@ def test_triton_programs_move_pointers_and_use_them():
     assert {ops.AddPointer, ops.PointerLoad, ops.PointerStore} <= found
 
 
+@pytest.mark.soak
 def test_stablehlo_programs_have_its_own_ops_and_control_flow():
     soak = soak_of("stablehlo")
     text = "".join(soak.generator.text(soak.sample(seed).function) for seed in range(120))

@@ -51,7 +51,9 @@ def test_the_manuals_two_tests_pass():
     namespace["test_my_rule"]()
 
 
-@pytest.mark.parametrize("dialect", ["tosa", "vector", "tpu", "stablehlo"])
+@pytest.mark.parametrize(
+    "dialect", ["vector", *(pytest.param(each, marks=pytest.mark.soak) for each in ("tosa", "tpu", "stablehlo"))]
+)
 def test_programs_run_on_their_inputs(dialect):
     pytest.importorskip("jaxlib")
 
@@ -84,12 +86,14 @@ def test_views_are_chains_of_layout_ops(dialect):
     assert [op.operands for op in found[1:]] == [op.results for op in found[:-1]]
 
 
+@pytest.mark.soak
 def test_inputs_shrink_to_the_lane_that_matters():
     dropped = ADDS_ZERO.replace("return %1", "return %x")
     [x] = find(strategies.inputs(ADDS_ZERO), lambda inputs: differ(ADDS_ZERO, dropped, inputs), settings=SEARCH)
     assert np.signbit(x[x != [1, 2, 3]]).tolist() == [True]
 
 
+@pytest.mark.soak
 def test_buffers_overlap():
     before, after = (
         COPIES.replace(one, STORE).replace(other, "") for one, other in (("STORE", "LATER"), ("LATER", "STORE"))

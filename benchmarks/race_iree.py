@@ -33,8 +33,15 @@ def arguments(text):
             yield random.normal(0, np.prod(shape[1:]) ** -0.5, shape).astype(np.float32)
 
 
+def through_i32(text):
+    """torch-mlir casts positions from i64 to floats, which no TOSA profile has, so IREE refuses the input too."""
+    cast = r"%(\w+) = tosa.cast (%\w+) : \(tensor<([\dx]*)i64>\) -> (tensor<[\dx]*f32>)"
+    narrow = r"%narrow\1 = tosa.cast \2 : (tensor<\3i64>) -> tensor<\3i32>\n"
+    return re.sub(cast, narrow + r"%\1 = tosa.cast %narrow\1 : (tensor<\3i32>) -> \4", text)
+
+
 def loaded(text, config):
-    compiled = compile_str(text, target_backends=["llvm-cpu"], input_type="tosa", extra_args=FLAGS)
+    compiled = compile_str(through_i32(text), target_backends=["llvm-cpu"], input_type="tosa", extra_args=FLAGS)
     module = runtime.VmModule.copy_buffer(config.vm_instance, compiled)
     return runtime.load_vm_module(module, config).main
 

@@ -73,3 +73,8 @@ def test_two_halves_in_one_order_share_a_transpose():
     result = eqsat.optimize(eqsat.trace(halves, "tensor<4x12x5xf32>"))
     assert result.mlir.count("tosa.transpose") == 1
     assert result.check()
+
+
+def test_a_repeat_in_front_needs_no_reshape_before_it():
+    program = eqsat.trace(lambda x: np.broadcast_to(x.reshape(2, 2), (2, 2, 2)).reshape(4, 2), "vector<4xf32>")
+    assert_becomes(eqsat.optimize(program, rules=[]).mlir, "broadcast shape_cast")

@@ -99,7 +99,7 @@ def _reorderings(located: Located, source: Shape) -> Iterator[Move]:
 
 
 def _repetitions(view: IndexMap, source: Shape) -> Iterator[Move]:
-    """One op that repeats all that is to be repeated, if the source has an axis at each place."""
+    """One op that repeats all that is to be repeated, if the source has an axis at each place but the first."""
     extents = numbers_of(source)
     spans = [extent * stride for extent, stride in zip(extents, strides_of(extents), strict=True)]
     multiples, inner = [1] * len(source), 1
@@ -109,7 +109,8 @@ def _repetitions(view: IndexMap, source: Shape) -> Iterator[Move]:
         elif inner in spans and isinstance(extent, int):
             multiples[spans.index(inner)] = extent
     stretched = tuple([extent * times for extent, times in zip(source, multiples, strict=True)])
-    for op in (ops.Broadcast(stretched), ops.Tile(tuple(multiples))):
+    stacked = [ops.Broadcast((multiples[0], source[0], *stretched[1:]))] if source else []
+    for op in (ops.Broadcast(stretched), ops.Tile(tuple(multiples)), *stacked):
         if (made := map_of(op, source)) and made.digits == view.digits and view.repeats:
             yield Move(op, IndexMap.whole(view.shape))
 

@@ -232,11 +232,18 @@ class NanBlindRunner(Runner):
 def lost_a_stand_in(written: Block, read_back: Block) -> bool:
     """Whether an op that we did not model has become one that we do, as when its two operands became one.
 
-    It would then be run on one side, and stood in for on the other.
+    It would then be run on one side, and stood in for on the other. So would an access whose computed index has become
+    a constant past the end of its axis: it runs on into the next row, but the reader does not model that constant.
     """
 
     def unmodelled(unit: Block) -> Counter[str]:
         names = (op.kind.op_name for op in unit.walk() if isinstance(op.kind, ops.Opaque | ops.Lanewise))
         return Counter(name for name in names if name not in SILENT)
 
-    return bool(unmodelled(written) - unmodelled(read_back))
+    def effects(unit: Block) -> int:
+        return sum(isinstance(op.kind, ops.Effect) for op in unit.walk())
+
+    constants = {op.results[0] for op in written.walk() if isinstance(op.kind, ops.Constant)}
+    indices = (op.operands[op.kind.arity :] for op in written.walk() if isinstance(op.kind, ops.Access))
+    folded = sum(not constants.isdisjoint(each) for each in indices)
+    return bool(unmodelled(written) - unmodelled(read_back)) or 0 < effects(read_back) - effects(written) <= folded

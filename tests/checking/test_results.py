@@ -132,3 +132,16 @@ def test_an_op_that_is_modelled_only_once_its_operands_are_shared_is_no_mismatch
     report = result.check()
     assert result.mlir.count("cast_from_block_scaled") == 1
     assert report and report.agreed
+
+
+def test_an_index_that_folds_to_a_constant_past_its_axis_is_no_mismatch():
+    source = """func.func @f(%x: vector<1xf32>, %buffer: memref<4x2xf32>) {
+      %zero = arith.constant 0 : index
+      %one = arith.constant 1 : index
+      %two = arith.addi %one, %one : index
+      vector.store %x, %buffer[%zero, %two] : memref<4x2xf32>, vector<1xf32>
+      return
+    }"""
+    result = eqsat.optimize(source)
+    assert "addi" not in result.mlir
+    assert result.check().agreed

@@ -12,7 +12,19 @@ from eqsat.egraph.primitives import Computation
 from eqsat.egraph.terms import Value, Values
 from eqsat.ir import Kind, ops
 from eqsat.proving import logic
-from eqsat.proving.logic import Model, Solver, Term, Undecided, Unsupported, all_of, any_of, either, negated, same
+from eqsat.proving.logic import (
+    Model,
+    OutOfSteps,
+    Solver,
+    Term,
+    Undecided,
+    Unsupported,
+    all_of,
+    any_of,
+    either,
+    negated,
+    same,
+)
 from eqsat.proving.meanings import HINTS, MEANINGS
 from eqsat.proving.numbers import TRAPPING, Arithmetic, truth
 from eqsat.proving.paths import Dropped, Path, explore
@@ -308,7 +320,7 @@ def prove_indexed(
         try:
             return case, case.match(with_lanes)
         except Undecided:
-            raise Unsupported("the solver ran out of steps") from None
+            raise OutOfSteps from None
         except Mistyped:  # the right side is
             return case, [True]
         except Dropped:
@@ -334,9 +346,9 @@ def prove_indexed(
         except Undecided:
             rank = case.longest - 1
             if rank < _LEAST_RANK:
-                raise Unsupported("the solver ran out of steps") from None
+                raise OutOfSteps from None
     if least_met > rank and rank < most:
-        raise Unsupported("the solver ran out of steps")
+        raise OutOfSteps
     return (
         Reach(rank, is_cut_short, frozenset(limits), frozenset(contracts.items()), elements)
         if least_met <= rank

@@ -23,6 +23,11 @@ class Unconfirmed(Unsupported):
     """The solver finds a difference, but has no example that shows one in the interpreter."""
 
 
+class OutOfSteps(Unsupported):
+    def __str__(self) -> str:
+        return "the solver ran out of steps"
+
+
 def is_known(term: Term) -> bool:
     return not isinstance(term, z3.ExprRef)
 

@@ -10,7 +10,7 @@ from eqsat.egraph.compiler import compile_rewrite
 from eqsat.egraph.rules import Rewrite, Rule, Size
 from eqsat.ir import EqsatError
 
-_INSTANCES = 60
+_INSTANCES = 300
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def prove_rule(rule: Rule) -> Proof:
     if not rule.rewrites:
         raise EqsatError(f"rule {rule.name} states no rewrite")
     try:
-        from eqsat.proving.logic import Unconfirmed, Unsupported
+        from eqsat.proving.logic import OutOfSteps, Unconfirmed, Unsupported
         from eqsat.proving.rewrites import Refuted, Scope, prove_rewrite
     except ModuleNotFoundError as error:
         raise EqsatError(f"proofs need {error.name}: pip install 'eqsat[prove]'") from None
@@ -58,7 +58,9 @@ def prove_rule(rule: Rule) -> Proof:
                 reasons.append("it matches only outside the prover's ranks, types and operations")
         except Unsupported as reason:
             # The solver's example has no ops that would give its arguments a range, and may make up its operations.
-            if isinstance(reason, Unconfirmed) and (example := RewriteCheck(rule, rewrite, seed=0).refute(_INSTANCES)):
+            if isinstance(reason, Unconfirmed | OutOfSteps) and (
+                example := RewriteCheck(rule, rewrite, seed=0).refute(_INSTANCES)
+            ):
                 return Proof(rule.name, "refuted", example.reason, example)
             reasons.append(str(reason))
         except Refuted as refuted:

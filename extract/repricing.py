@@ -19,7 +19,7 @@ from eqsat.ir import Block, Op, ops
 _MAX_ROUNDS = 4
 _MAX_GRAFTS = 3
 _FAR = 2  # times the price that was expected
-_WORK = 1200  # choices, over all rounds after the first
+_WORK = 1500  # choices, over all rounds after the first
 
 
 class Candidate(NamedTuple):

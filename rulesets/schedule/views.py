@@ -171,7 +171,8 @@ def puts_heads_first(x: Value, v: View, lhs: Value, rhs: Value) -> Condition:
     stack = operand(rhs)
     rows = map_of(operand(stack))
     leaves_a_reshape = ~rows.reorders & ~rows.is_identity(x.shape)
-    has_heads = (stack.shape[-3] <= MAX_HEADS) & (stack.shape[-1] % (LANES // 2) == 0)
+    lanes = stack.shape[-1]  # a head's, or the one that a reduction leaves of them
+    has_heads = (stack.shape[-3] <= MAX_HEADS) & ((lanes % (LANES // 2) == 0) | (lanes == 1))
     return v.reorders & leaves_a_reshape & has_heads & is_source(x) & is_used(lhs)
 
 

@@ -54,9 +54,9 @@ lint: $(VENV)/has-lint $(VENV)/has-notebook
 soak: $(PINNED)/has-triton $(VENV)/has-test $(VENV)/tosa-tools/bin/tosa_reference_model
 	PATH="$$PATH:$(abspath $(VENV))/tosa-tools/bin" $(PINNED)/bin/python -m pytest -m soak -rs -n auto --maxprocesses 8
 	$(PINNED)/bin/eqsat check-rules --instances 100 -j $$(getconf _NPROCESSORS_ONLN)
-	$(PINNED)/bin/python benchmarks/soak_guards.py
 	$(PINNED)/bin/python benchmarks/random_memory.py
 	$(PINNED)/bin/python benchmarks/soak.py $(SOAK_ARGS)
+	$(PINNED)/bin/python benchmarks/soak_guards.py
 
 # Arm's reference model needs an older NumPy, so it has an environment of its own.
 $(VENV)/tosa-tools/bin/tosa_reference_model: | $(BIN)/python

@@ -39,7 +39,14 @@ def test_a_check_blames_the_naive_rule(name):
     assert f"the first rule at fault is {FAULTS[name][2]}" in str(report)
 
 
-@pytest.mark.parametrize("name", ["slice_into_load", "load_past_store", "load_of_stored", "store_with_uniform_mask"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "slice_into_load",
+        "store_with_uniform_mask",
+        *(pytest.param(name, marks=pytest.mark.soak) for name in ("load_past_store", "load_of_stored")),
+    ],
+)
 def test_check_rule_refutes_the_naive_rule(name):
     assert check_rule(NAIVE[name]).counter_example
 

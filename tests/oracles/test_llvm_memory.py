@@ -25,6 +25,7 @@ def interpreted(case):
     return [*(to_bits(each, case.element).reshape(-1).tolist() for each in results), memory.view(np.int8).tolist()]
 
 
+@pytest.mark.soak
 def test_the_interpreter_has_llvms_addresses():
     cases = [SEARCH["Case"](seed, True, ("i16", "i1", "i2", "i4"), views=False) for seed in range(200)]
     # A narrow value that is loaded and stored may take its padding along.
@@ -35,6 +36,7 @@ def test_the_interpreter_has_llvms_addresses():
     assert [str(case) for case, found in zip(ours, theirs, strict=True) if ours[case] != found] == []
 
 
+@pytest.mark.soak
 def test_optimized_programs_do_the_same():
     wrong, counts = SEARCH["search"](range(40), llvm=True)
     assert not wrong and counts["changed"] >= 10

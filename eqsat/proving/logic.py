@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import z3
@@ -11,6 +12,7 @@ from eqsat.proving import polynomials
 type Term = Any  # a bool, an int, a str or a Z3 expression
 
 _EFFORT = 1_500_000  # for one query, in Z3's own steps, so that a verdict does not depend on the machine
+PERSISTENCE = ContextVar("persistence", default=1)  # times those steps, for a whole rewrite
 _GLANCE = 10_000
 POLYNOMIALS = "polynomials"  # as a logic
 
@@ -125,10 +127,11 @@ class Undecided(Exception):
 
 
 class Solver:
-    """Has a context of its own, so that what was asked before does not change its answers."""
+    """Has a context of its own, so that what was asked before seldom changes its answers."""
 
     def __init__(self, patience: int = 1) -> None:
-        self._context, self._effort = z3.Context(), patience * _EFFORT
+        self._context, self._usual = z3.Context(), PERSISTENCE.get() * _EFFORT
+        self._effort = patience * self._usual
         self._possible: dict[int, tuple[Term, bool]] = {}  # holds the term, since Z3 reuses the numbers of dead ones
         self._sure: dict[int, tuple[Term, bool]] = {}
         self._given: tuple[Term, Any] = None, None
@@ -192,16 +195,15 @@ class Solver:
 
         expand = tactic("simplify", som=True)
         solve = z3.Then("propagate-values", "solve-eqs", expand, ctx=self._context)
-        answer, solver = attempt(_EFFORT // 30, formula, first=solve)
+        answer, solver = attempt(self._usual // 30, formula, first=solve)
         if answer == z3.unknown:
             linear = z3.SimpleSolver(ctx=self._context)
-            linear.set(
-                "rlimit", 20 * _EFFORT, "arith.solver", 2
-            )  # the older arithmetic is quicker, and its steps are short
+            # The older arithmetic is quicker, and its steps are short.
+            linear.set("rlimit", 20 * self._usual, "arith.solver", 2)
             linear.add(polynomials.linearized(solve(formula).as_expr()))
             if linear.check() == z3.unsat:
                 return None
-            answer, solver = attempt(_EFFORT // 3, formula, first=solve, random_seed=1)
+            answer, solver = attempt(self._usual // 3, formula, first=solve, random_seed=1)
         if answer == z3.unknown:
             raise Undecided
         return Model(solver.model()) if answer == z3.sat else None

@@ -9,7 +9,7 @@ from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.ir import ops
 from eqsat.proving import blocks, examples, indexed, lanewise, spelling
 from eqsat.proving.assumptions import READINGS, reading_of
-from eqsat.proving.logic import Unconfirmed, Unsupported
+from eqsat.proving.logic import PERSISTENCE, Unconfirmed, Unsupported
 from eqsat.proving.meanings import MEANINGS
 from eqsat.proving.memory.cases import MemoryCase, has_buffers
 from eqsat.proving.numbers import MAX_COUNT
@@ -19,6 +19,7 @@ from eqsat.proving.tensors import MAX_RANK
 from eqsat.proving.views.cases import ViewCase, has_maps
 
 _SUSPECTS = 6
+_PERSISTENCE = 6
 
 
 class Refuted(Exception):
@@ -50,6 +51,15 @@ class Scope(NamedTuple):
             names, least = ", ".join(sorted(name for name, _ in self.contracts)), min(n for _, n in self.contracts)
             parts.append(f"given the contract of {names}, not proved but checked on all maps of up to {least} elements")
         return "; ".join(parts)
+
+
+def prove_persistently(rule: Rule, rewrite: Rewrite) -> Scope | None:
+    """The steps that Z3 needs vary with what the process has built before, so a near miss is tried again."""
+    token = PERSISTENCE.set(_PERSISTENCE)
+    try:
+        return prove_rewrite(rule, rewrite)
+    finally:
+        PERSISTENCE.reset(token)
 
 
 def prove_rewrite(rule: Rule, rewrite: Rewrite) -> Scope | None:

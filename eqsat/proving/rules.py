@@ -2,13 +2,16 @@
 
 import inspect
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from eqsat.checking.cases import CounterExample
 from eqsat.checking.rules import RewriteCheck
 from eqsat.egraph.compiler import compile_rewrite
 from eqsat.egraph.rules import Rewrite, Rule, Size
 from eqsat.ir import EqsatError
+
+if TYPE_CHECKING:
+    from eqsat.proving.rewrites import Scope
 
 _INSTANCES = 300
 
@@ -43,25 +46,20 @@ def prove_rule(rule: Rule) -> Proof:
     if not rule.rewrites:
         raise EqsatError(f"rule {rule.name} states no rewrite")
     try:
-        from eqsat.proving.logic import OutOfSteps, Unconfirmed, Unsupported
-        from eqsat.proving.rewrites import Refuted, Scope, prove_rewrite
+        from eqsat.proving.logic import Unsupported
+        from eqsat.proving.rewrites import Refuted, Scope
     except ModuleNotFoundError as error:
         raise EqsatError(f"proofs need {error.name}: pip install 'eqsat[prove]'") from None
     scope, reasons = Scope(), []
     for number, rewrite in enumerate(rule.rewrites, 1):
         compile_rewrite(rewrite, rule.name)  # a malformed rule is an error
         try:
-            if found := prove_rewrite(rule, rewrite):
+            if found := _scope_of(rule, rewrite):
                 scope &= found
             else:
                 _require_a_match(rule, rewrite, number)
                 reasons.append("it matches only outside the prover's ranks, types and operations")
         except Unsupported as reason:
-            # The solver's example has no ops that would give its arguments a range, and may make up its operations.
-            if isinstance(reason, Unconfirmed | OutOfSteps) and (
-                example := RewriteCheck(rule, rewrite, seed=0).refute(_INSTANCES)
-            ):
-                return Proof(rule.name, "refuted", example.reason, example)
             reasons.append(str(reason))
         except Refuted as refuted:
             return Proof(rule.name, "refuted", refuted.example.reason, refuted.example)
@@ -73,6 +71,21 @@ def prove_rule(rule: Rule) -> Proof:
         each.annotation is Size for each in inspect.signature(rule.function, eval_str=True).parameters.values()
     )
     return Proof(rule.name, "proved", str(scope) + "; for one value of its Size" * is_sized)
+
+
+def _scope_of(rule: Rule, rewrite: Rewrite) -> "Scope | None":
+    from eqsat.proving.logic import OutOfSteps, Unconfirmed
+    from eqsat.proving.rewrites import Refuted, prove_persistently, prove_rewrite
+
+    try:
+        return prove_rewrite(rule, rewrite)
+    except (Unconfirmed, OutOfSteps) as reason:
+        # The solver's example has no ops that would give its arguments a range, and may make up its operations.
+        if example := RewriteCheck(rule, rewrite, seed=0).refute(_INSTANCES):
+            raise Refuted(example) from None
+        if isinstance(reason, Unconfirmed):
+            raise
+    return prove_persistently(rule, rewrite)
 
 
 def _require_a_match(rule: Rule, rewrite: Rewrite, number: int) -> None:

@@ -10,7 +10,7 @@ from eqsat.cli import main
 from eqsat.dsl import Int, Ints, RuleSet, Value, apply, constant_like, reverse, rewrite, slice_, transpose
 from eqsat.egraph.analysis import known
 from eqsat.egraph.rules import Rule, refine
-from eqsat.proving import stored
+from eqsat.proving import logic, rewrites, stored
 
 mine = RuleSet("mine")
 
@@ -114,3 +114,17 @@ def test_a_rule_with_an_assumption_is_unknown():
 def test_bounds_that_only_the_right_side_reads_are_loaded():
     lhs = apply("andi", Value.variable("x"), Value.variable("y"))
     assert eqsat.prove_rule(stating(refine(lhs, to=constant_like(lhs, known(lhs).ones)))).verdict == "refuted"
+
+
+def test_a_proof_that_runs_out_of_steps_is_tried_again_for_longer(monkeypatch):
+    allowed, prove = [], rewrites.prove_rewrite
+
+    def short_at_first(rule, rewrite):
+        allowed.append(logic.Solver()._effort)
+        if len(allowed) == 1:
+            raise logic.OutOfSteps
+        return prove(rule, rewrite)
+
+    monkeypatch.setattr(rewrites, "prove_rewrite", short_at_first)
+    assert eqsat.prove_rule(eqsat.default_rules()["concat_of_one_or_two"])
+    assert allowed[1] > allowed[0] == allowed[2]

@@ -30,6 +30,7 @@ from eqsat.interpret.machine import check_runnable
 from eqsat.ir.elements import ELEMENTS
 
 DRAWS = 50
+MAX_DRAWN = 2**22  # elements; the weights of a whole model would fill the memory
 STRUCTURE = re.compile(r"builtin\.module|func\.(func|return)")
 CONSTANTS = re.compile(r"arith\.constant|tosa\.const(_shape)?|ub\.poison")
 WRITERS = re.compile(r"(tosa|tensor|vector|arith|math)\.\w+")
@@ -98,9 +99,8 @@ def fault(text: str, canonical: str) -> str:
     generator, after = np.random.default_rng(0), mlir.read(canonical).functions
     for name, old in mlir.read(text).functions.items():
         types = [argument.type for argument in old.blocks[0].arguments] if old.blocks else []
-        for mood in (
-            ("tame", "biting") * DRAWS if old.blocks and all(type.element in ELEMENTS for type in types) else ()
-        ):
+        can_draw = all(type.element in ELEMENTS for type in types) and sum(each.size for each in types) <= MAX_DRAWN
+        for mood in ("tame", "biting") * DRAWS if old.blocks and can_draw else ():
             drawn = inputs.draw_arguments(generator, types, mood)
             with contextlib.suppress(CannotRun, Undefined):
                 check_runnable(old)

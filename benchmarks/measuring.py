@@ -10,9 +10,10 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-BIN = Path(sys.executable).parent
-EQSAT = [BIN / "eqsat", "opt"]
-CANONICALIZER = [BIN / "iree-opt", "--canonicalize", "--cse"]
+from iree.compiler.tools.binaries import find_tool
+
+EQSAT = [Path(sys.executable).with_name("eqsat"), "opt"]
+CANONICALIZER = [find_tool("iree-opt"), "--canonicalize", "--cse"]
 
 
 class Run(NamedTuple):

@@ -51,7 +51,7 @@ lint: $(VENV)/has-lint $(VENV)/has-notebook
 	$(BIN)/ruff format --check .
 	PYTHON=$(abspath $(BIN)/python) .ci/typecheck
 
-soak: $(PINNED)/has-triton $(VENV)/has-test $(VENV)/tosa-tools/bin/tosa_reference_model
+soak: $(PINNED)/has-triton $(VENV)/has-test $(VENV)/has-prove $(VENV)/tosa-tools/bin/tosa_reference_model
 	PATH="$$PATH:$(abspath $(VENV))/tosa-tools/bin" $(PINNED)/bin/python -m pytest -m soak -rs -n auto --maxprocesses 8
 	$(PINNED)/bin/eqsat check-rules --instances 100 -j $$(getconf _NPROCESSORS_ONLN)
 	$(PINNED)/bin/python benchmarks/random_memory.py

@@ -1,9 +1,11 @@
 """Ordinary programs whose e-graphs stay small only because of a limit of the schedule on one of the rules named.
 
-Each budget is 1.5 to 2 times the nodes that the program needs. benchmarks/soak_guards.py runs them without the limit.
+Each budget is 1.3 to 2 times the nodes that the program needs. benchmarks/soak_guards.py runs them without the limit.
 """
 
+import runpy
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 from unittest import mock
@@ -127,10 +129,75 @@ def cropped(rounds, between):
     return eqsat.trace(crop, "tensor<8x9x10xf32>")
 
 
+def stored(name):
+    """A benchmark kernel, as it was written."""
+    return (BENCHMARKS / f"tpu/stored/{name}.mlir").read_text().partition("// -----")[0]
+
+
+def traced(function, *shapes):
+    return eqsat.trace(function, *(f"tensor<{shape}xf32>" for shape in shapes))
+
+
+def regrouping(x, *others):
+    for other in others:
+        x = np.maximum(x.reshape(other.shape), other)
+    return x
+
+
+def stretched_late(x):
+    return np.tile(np.exp(np.tanh(np.abs(np.exp(x)))).T, (2, 3))[1:]
+
+
+def listed(count):
+    scalars, type = [f"%x{at}" for at in range(count)], f"<{count}xf32>"
+    line = f"%v = vector.from_elements {', '.join(scalars)} : {type}"
+    return function(", ".join(f"{each}: f32" for each in scalars), line, f"%v : {type}")
+
+
+def interleaved(lanes, count, other):
+    types = [f"<{lanes << at}xf32>" for at in range(count + 1)]
+    lines = [
+        f"%v{at + 1} = vector.interleave %v{at}, %{other}{at} : {types[at]} -> {types[at + 1]}" for at in range(count)
+    ]
+    arguments = [f"%v0: {types[0]}", *(f"%w{at}: {types[at]}" for at in range(count))]
+    return function(", ".join(arguments), *lines, f"%v{count} : {types[-1]}")
+
+
+def reshaped_late(x):
+    for _ in range(6):
+        x = np.tanh(np.exp(x))
+    return x.reshape(-1)
+
+
+def joined_and_reshaped(*parts):
+    x = parts[0]
+    for part in parts[1:]:
+        x = np.concatenate([x, part])
+    return x.reshape(-1)
+
+
+def on_tpu(*types):
+    """A chain of ops on the first type, which is then cast to the second."""
+    lines = [f"%x{at + 1} = math.exp %x{at} : vector<{types[0]}>" for at in range(8)]
+    lines.append(f"%y = vector.shape_cast %x8 : vector<{types[0]}> to vector<{types[1]}>")
+    return mosaic.kernel(types[:1], types[1], "\n".join(lines))
+
+
+def in_stablehlo(type, *endings):
+    """A chain of ops on a matrix, and each of these ops on its result."""
+    lines = [f"%x{at + 1} = stablehlo.exponential %x{at} : tensor<{type}>" for at in range(8)]
+    lines += [f"%y{at} = stablehlo.{op} : (tensor<{type}>) -> tensor<{to}>" for at, (op, to) in enumerate(endings)]
+    results = ", ".join(f"%y{at}" for at in range(len(endings)))
+    return function(f"%x0: tensor<{type}>", *lines, f"{results} : {', '.join(f'tensor<{to}>' for _, to in endings)}")
+
+
+BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+RandomTosa = runpy.run_path(str(BENCHMARKS / "random_tosa.py"))["Function"]
+MOVES = ["view_into_elementwise", "view_out_of_elementwise", "view_out_of_one_operand"]
 WORDS = ["store_as_words", "load_as_words"]
 SPLITS = ["store_of_words_splits", "load_of_words_splits", "row_stores_merge"]
 CASES = [
-    Case("a chain of views", ["views_compose", "view_selects_first"], cropped(8, lambda x: x), 90),
+    Case("a chain of views", ["views_compose", "view_selects_last"], cropped(8, lambda x: x), 90),
     Case("crops between ops", ["view_out_of_elementwise"], cropped(4, np.exp), 400),
     Case("sums", ["constants_gather"], chain("addi", 6), 27),
     Case("differences", ["constants_gather_across_subtraction"], chain("subi", 6), 27),
@@ -141,11 +208,33 @@ CASES = [
     Case("wide shuffles of two values", ["shuffle_of_shuffle_and_source"], shuffles(64, 12, "%w"), 48),
     Case("a shuffle of a splat", ["shuffles_compose", "shuffle_of_shuffle_and_source"], shuffled_splat(), 12),
     Case("heads of f32", WORDS + SPLITS, doubled("16x8x128xf32"), 1200),
-    Case("splitting heads", SPLITS, mosaic.reshape("16x1024xbf16", "16x8x128xbf16"), 150),
+    Case("splitting heads", [*SPLITS, "store_stacks_matrices"], mosaic.reshape("16x1024xbf16", "16x8x128xbf16"), 150),
     Case("merging heads", SPLITS, mosaic.reshape("16x8x128xbf16", "16x1024xbf16"), 180),
     Case("a plain matrix", ["load_groups_rows", "store_groups_rows"], doubled("64x128xf32"), 10),
     Case("very many heads put first", ["view_splits_lanes"], heads_first(8, 64), 24),
     Case("stacked matrices", ["merge_joins_lanes"], stacked_powers(), 90),
     Case("a stretched column", ["column_broadcast_is_transposed_row"], stretched_powers(), 60),
     Case("very many heads", ["merge_joins_lanes", "store_joins_lanes"], merged_powers(16, 64), 240),
+    Case("an odd count of heads", ["merge_joins_lanes"], stored("mixed_kernels/head_of_six_bytes"), 32),
+    Case("repeated heads", ["store_joins_lanes"], stored("mixed_kernels/repeat_heads"), 300),
+    Case("heads stored in turn", ["row_stores_merge"], stored("mixed_kernels/write_heads"), 540),
+    Case("one head", WORDS, stored("kernels/head_select_f32"), 70),
+    Case("a mean of heads", SPLITS, stored("mixed_kernels/mean_of_heads"), 120),
+    Case("a softmax", ["column_broadcast_is_transposed_row"], stored("kernels/softmax"), 44),
+    Case("scaled blocks", ["views_compose"], stored("kernels/block_scaled_dequant"), 30),
+    Case("a projection", ["contraction_is_matmul"], stored("mixed_kernels/split_projection"), 400),
+    Case("a transposed product", ["contraction_is_matmul"], stored("mixed_kernels/transposed_product"), 46),
+    Case("a late repeat", ["view_into_elementwise"], traced(stretched_late, "4x6"), 24),
+    Case("listed lanes", ["from_elements_is_concat"], listed(32), 320),
+    Case("wide interleavings", ["interleaving_is_shuffle"], interleaved(64, 3, "w"), 5),
+    Case("lanes doubled", ["interleaving_is_shuffle"], interleaved(2, 4, "v"), 40),
+    Case("reshapes between ops", MOVES, traced(regrouping, "24", "2x12", "3x8", "4x6", "2x3x4", "6x4"), 200),
+    Case("a late reshape", MOVES, traced(reshaped_late, "4x6"), 26),
+    Case("seven random steps", MOVES, str(RandomTosa("f", 2, 7)), 1100),
+    Case("seven others", MOVES, str(RandomTosa("f", 4, 7)), 1600),
+    Case("leading axes merged", MOVES, on_tpu("2x4x64x512xf32", "8x64x512xf32"), 24),
+    Case(
+        "a split for XLA", MOVES, in_stablehlo("8xf32", *[(f"slice %x8 [{at}:{at + 4}]", "4xf32") for at in (0, 4)]), 20
+    ),
+    Case("a reshaped concat", ["view_into_concat"], traced(joined_and_reshaped, *["4x6"] * 3), 24),
 ]

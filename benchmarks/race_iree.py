@@ -33,15 +33,16 @@ def arguments(text):
             yield random.normal(0, np.prod(shape[1:]) ** -0.5, shape).astype(np.float32)
 
 
-def through_i32(text):
-    """torch-mlir casts positions from i64 to floats, which no TOSA profile has, so IREE refuses the input too."""
+def within_profiles(text):
+    """torch-mlir uses f64 and casts i64 to floats. No TOSA profile has either, so IREE refuses the input too."""
+    text = text.replace("f64>", "f32>").replace("<0xFFF0000000000000>", "<0xFF800000>")  # that is, -inf
     cast = r"%(\w+) = tosa.cast (%\w+) : \(tensor<([\dx]*)i64>\) -> (tensor<[\dx]*f32>)"
     narrow = r"%narrow\1 = tosa.cast \2 : (tensor<\3i64>) -> tensor<\3i32>\n"
     return re.sub(cast, narrow + r"%\1 = tosa.cast %narrow\1 : (tensor<\3i32>) -> \4", text)
 
 
 def loaded(text, config):
-    compiled = compile_str(through_i32(text), target_backends=["llvm-cpu"], input_type="tosa", extra_args=FLAGS)
+    compiled = compile_str(within_profiles(text), target_backends=["llvm-cpu"], input_type="tosa", extra_args=FLAGS)
     module = runtime.VmModule.copy_buffer(config.vm_instance, compiled)
     return runtime.load_vm_module(module, config).main
 
@@ -69,7 +70,7 @@ def race(text, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", type=Path)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=61)
     options = parser.parse_args()
     runtime._binding.disable_leak_checker()  # it complains at exit about every array that was read
     for path in options.models:

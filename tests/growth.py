@@ -237,4 +237,5 @@ CASES = [
         "a split for XLA", MOVES, in_stablehlo("8xf32", *[(f"slice %x8 [{at}:{at + 4}]", "4xf32") for at in (0, 4)]), 20
     ),
     Case("a reshaped concat", ["view_into_concat"], traced(joined_and_reshaped, *["4x6"] * 3), 24),
+    Case("a linear layer", ["contraction_is_product"], traced(lambda x, w: x @ w.T, "4x32", "48x32"), 28),
 ]

@@ -8,7 +8,7 @@ from eqsat.egraph.view_terms import View
 from eqsat.ir import Shape, ops
 from eqsat.ir.views import IndexMap, contractions
 from eqsat.rulesets.schedule.turns import only, schedule
-from eqsat.rulesets.schedule.views import operand
+from eqsat.rulesets.schedule.views import map_of, operand
 
 _EARLY = ("contraction_is_product", "contraction_is_matmul", "contraction_is_dot_general")
 _OTHERS = (
@@ -44,12 +44,23 @@ def _is_in_order(rows: IndexMap, columns: IndexMap) -> bool:
     return product is not None and not product.result.reorders
 
 
+def _is_swapped(a: Value, rhs: Value) -> bool:
+    return operand(operand(operand(rhs))).key != a.key
+
+
 @schedule.until_last
 @only(*_EARLY)
 def gives_the_result_in_order(a: Value, left: View, right: View, rhs: Value) -> Condition:
     """Otherwise each product would send a transpose through the whole program."""
-    is_swapped = operand(operand(operand(rhs))).key != a.key
-    return ~_is_in_order(left, right) & _is_in_order(right, left) if is_swapped else _is_in_order(left, right)
+    if _is_swapped(a, rhs):
+        return ~_is_in_order(left, right) & _is_in_order(right, left)
+    return _is_in_order(left, right)
+
+
+@only("contraction_is_product", "contraction_is_product_as_stored", dialects=["tosa"])
+def swaps_without_a_transpose(a: Value, rhs: Value) -> Condition | None:
+    """A lone matrix is usually a weight, whose transpose a back end folds. That of the product it must run."""
+    return ~map_of(rhs).reorders | (operand(rhs).shape[0] != 1) if _is_swapped(a, rhs) else None
 
 
 @computed(Condition)

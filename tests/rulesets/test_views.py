@@ -53,6 +53,17 @@ def test_repeated_heads_become_rows_of_the_other_operand(length):
     assert_becomes(source, "reshape reshape matmul reshape")
 
 
+@pytest.mark.parametrize(("rows", "ops"), [(4, "transpose matmul"), (1, "reshape matmul reshape")])
+def test_a_weight_keeps_its_transpose_unless_the_swapped_product_needs_none(rows, ops):
+    source = tosa(
+        f"%x: 1x{rows}x32xf32, %w: 1x48x32xf32",
+        "%t = tosa.transpose %w {perms = array<i32: 0, 2, 1>} -> 1x32x48xf32",
+        f"%y = tosa.matmul %x, %t, 0.0:1xf32, 0.0:1xf32 -> 1x{rows}x48xf32",
+        "%y",
+    )
+    assert_becomes(source, ops)
+
+
 def test_a_contract_takes_in_a_transpose():
     maps = ", ".join(f"affine_map<(i, j, k) -> ({each})>" for each in ("i, k", "k, j", "i, j"))
     source = function(

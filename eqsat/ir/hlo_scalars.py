@@ -79,7 +79,7 @@ def _rank_in_order(array: Array, element: str) -> Array:
         return array.astype(np.int64)
     bits, top = to_bits(array, element), np.uint64(2 ** (width(element) - 1))
     magnitude = (bits & ~top).astype(np.int64)
-    return np.where(bits & top, ~magnitude, magnitude)
+    return np.asarray(np.where(bits & top, ~magnitude, magnitude))
 
 
 def _converted(array: Array, source: str, element: str, apply: Apply) -> Array:

@@ -240,7 +240,7 @@ def _compare_floats(predicate: str, a: Array, b: Array) -> Array:
     special = {"false": unordered & False, "true": unordered | True, "ord": ~unordered, "uno": unordered}
     if predicate in special:
         return np.asarray(special[predicate])
-    return np.where(unordered, predicate[0] == "u", getattr(operator, predicate[1:])(a, b))
+    return np.asarray(np.where(unordered, predicate[0] == "u", getattr(operator, predicate[1:])(a, b)))
 
 
 def _to_integer(name: str, wide: Array, element: str) -> Lanes:

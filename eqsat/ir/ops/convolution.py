@@ -79,7 +79,7 @@ class Convolution(Kind):
 
         def arranged(product: Array) -> Array:
             whole = product.swapaxes(0, 1).reshape(batch, *places, outputs)
-            return np.moveaxis(whole, -1, 1).transpose(np.argsort(self.result_axes))
+            return np.moveaxis(whole, -1, 1).transpose(np.argsort(self.result_axes).tolist())
 
         [product] = Dot(self.element).run(form, [moved(windows, operands[0]), moved(kernels, operands[1])])
         return [moved(arranged, product)]

@@ -62,7 +62,8 @@ class BroadcastInDim(Layout):
 
     def move(self, form: Form, *arrays: Array) -> Array:
         missing = tuple(axis for axis in range(len(self.shape)) if axis not in self.axes)
-        return np.broadcast_to(np.expand_dims(arrays[0].transpose(np.argsort(self.axes)), missing), self.shape)
+        in_order: Array = arrays[0].transpose(np.argsort(self.axes).tolist())
+        return np.broadcast_to(np.expand_dims(in_order, missing), self.shape)
 
     @classmethod
     def propose(cls, site: Site) -> None:

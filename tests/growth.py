@@ -1,6 +1,6 @@
 """Ordinary programs whose e-graphs stay small only because of a limit of the schedule on one of the rules named.
 
-Each budget is 1.3 to 2 times the nodes that the program needs. benchmarks/soak_guards.py runs them without the limit.
+Each budget is 1.1 to 2.4 times the nodes that the program needs. benchmarks/soak_guards.py runs them without the limit.
 """
 
 import runpy
@@ -30,7 +30,10 @@ class Case(NamedTuple):
         return eqsat.saturate(self.source, rules=rules, numerics=self.numerics, limits=limits)
 
     def fits(self, rules):
-        return self.saturated(rules).stop_reason == "saturated"
+        """Saturation checks its budget before the last rules spell the views, so their nodes are counted here."""
+        saturation = self.saturated(rules)
+        sizes = [unit.iterations[-1].nodes for unit in saturation._egraphs.units if unit.iterations]
+        return saturation.stop_reason == "saturated" and max(sizes) <= self.nodes
 
 
 def with_rewrites(rule, rewrites):
@@ -223,7 +226,7 @@ CASES = [
     Case("a softmax", ["column_broadcast_is_transposed_row"], stored("kernels/softmax"), 44),
     Case("scaled blocks", ["views_compose"], stored("kernels/block_scaled_dequant"), 30),
     Case("a projection", ["contraction_is_matmul"], stored("mixed_kernels/split_projection"), 400),
-    Case("a transposed product", ["contraction_is_matmul"], stored("mixed_kernels/transposed_product"), 46),
+    Case("a transposed product", ["contraction_is_matmul"], stored("mixed_kernels/transposed_product"), 37),
     Case("a late repeat", ["view_into_elementwise"], traced(stretched_late, "4x6"), 24),
     Case("listed lanes", ["from_elements_is_concat"], listed(32), 320),
     Case("wide interleavings", ["interleaving_is_shuffle"], interleaved(64, 3, "w"), 5),
@@ -237,5 +240,8 @@ CASES = [
         "a split for XLA", MOVES, in_stablehlo("8xf32", *[(f"slice %x8 [{at}:{at + 4}]", "4xf32") for at in (0, 4)]), 20
     ),
     Case("a reshaped concat", ["view_into_concat"], traced(joined_and_reshaped, *["4x6"] * 3), 24),
-    Case("a linear layer", ["contraction_is_product"], traced(lambda x, w: x @ w.T, "4x32", "48x32"), 28),
+    Case(
+        "two linear layers", ["contraction_is_product"], traced(lambda x, w, u: x @ w @ u, "4x32", "32x48", "48x8"), 30
+    ),
+    Case("heads in a loop", ["view_into_contraction"], stored("mixed_kernels/heads_in_a_loop"), 84),
 ]

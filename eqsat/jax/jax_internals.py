@@ -63,8 +63,10 @@ _lower = mlir.lower_jaxpr_to_fun
 
 @functools.wraps(_lower)
 def _lower_rewritten(context: Any, name: str, *arguments: Any, **options: Any) -> Any:
-    function = _lower(context, name, *arguments, **options)
-    if mark := _MARK.fullmatch(name):
+    mark = _MARK.fullmatch(name)
+    # The mark's number must stay out of the module, whose text is the key of JAX's compilation cache.
+    function = _lower(context, "eqsat_optimized" if mark else name, *arguments, **options)
+    if mark:
         rewriter = _REWRITERS[int(mark[1])]
         try:
             text = rewriter.rewrite(Lowered(_as_module(function.operation, context), tuple(context.platforms)))

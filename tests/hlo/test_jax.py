@@ -35,6 +35,11 @@ def test_xla_gets_the_optimized_function():
     assert fast.reports[0].result.check()
 
 
+def test_wrapping_again_gives_the_same_module_for_jax_to_cache():
+    first, second = (jax.jit(optimized(roundabout)).lower(X).as_text() for _ in range(2))
+    assert first == second
+
+
 def test_it_is_optimized_once_for_each_shape():
     fast = optimized(roundabout)
     for x in (X, X + 1, X[:2]):

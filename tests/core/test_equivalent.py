@@ -256,7 +256,8 @@ def test_no_proof_where_a_run_shows_a_difference(flavour, monkeypatch):
         a, b = generator.text(original), generator.text(mutated(original, random))
         if a == b or (flavour == "tpu" and "#tpu." not in a):  # without a buffer, another MLIR would read it
             continue
-        for other in (b, eqsat.optimize(b, numerics="fast").mlir):
+        same = eqsat.optimize(a, numerics="exact").mlir  # few mutants are harmless
+        for other in (same, b, eqsat.optimize(b, numerics="fast").mlir):
             found = eqsat.equivalent(a, other)
             verdicts.append(found.verdict)
             if found.verdict == "different":

@@ -93,7 +93,9 @@ class Soak:
         counts = self.counts.copy()
         while len(samples) > 1:
             halves = samples[: len(samples) // 2], samples[len(samples) // 2 :]
-            smaller = next(((half, found) for half in halves if (found := self._fault(half, how))), None)
+            # Only to a fault of the same sort: half of a Mosaic batch may have nothing that shows its dialect.
+            faults = ((half, found) for half in halves if (found := self._fault(half, how)))
+            smaller = next((each for each in faults if each[1].reason.split()[0] == fault.reason.split()[0]), None)
             if smaller is None:
                 break
             samples, fault = smaller

@@ -31,7 +31,8 @@ class Lanes(NamedTuple):
 
     @staticmethod
     def all_poison(shape: tuple[int, ...], element: str) -> "Lanes":
-        return Lanes.of(np.zeros(shape, ELEMENTS[element].dtype), True)
+        """A pointer is held as an i64."""
+        return Lanes.of(np.zeros(shape, ELEMENTS.get(element, ELEMENTS["i64"]).dtype), True)
 
     def as_index(self) -> int:
         if self.poison.any():

@@ -195,7 +195,7 @@ def _spell(form: Form) -> Recipe | None:
             return one_op("tt.make_range", form, start="0 : i32", end=f"{end} : i32")
         case ops.Splat():
             return one_op("tt.splat", form)
-        case ops.Extract() if form.operands[0].size == 1 and form.result.container == "scalar":
+        case ops.Extract(position) if form.operands[0].size == 1 and not any(position) and not form.result.is_shaped:
             return one_op("tt.unsplat", form)
         case ops.Broadcast():
             return _spell_broadcast(form)

@@ -157,7 +157,7 @@ def _multiplied(form: Form, operands: list[Lanes], flags: tuple[int, int]) -> La
     ]
     # BLAS picks its order by the shapes. Where huge terms cancel, that shows even in a sum at twice the precision.
     is_small = 0 < numbers[0].size * numbers[1].shape[-1] <= _MAX_IN_ORDER
-    if is_float and is_small and form.operands[0].element != "f64":
+    if is_float and is_small:
         total = np.cumsum(numbers[0][..., None] * numbers[1][..., None, :, :], -2)[..., -1, :] + 0.0
     else:
         total = numbers[0] @ numbers[1]

@@ -26,6 +26,16 @@ class _Side:
         self.ops = list(unit.walk())
         self.makers = {value: op for op in self.ops for value in op.results}
         self.originals = {op.origin.number: op for op in self.ops if op.origin}
+        self.first: dict[Value, Value] = {}  # for each result of arithmetic, the first that is computed the same way
+        self.constants: set[Value] = set()
+        seen: dict[object, Value] = {}
+        for op in self.ops:
+            if op.kind.memory == "none" and not op.regions:
+                operands = tuple(self.first.get(each, each) for each in op.operands)
+                for at, value in enumerate(op.results):
+                    self.first[value] = seen.setdefault((op.kind, operands, at, value.type), value)
+                if isinstance(op.kind, ops.Constant) or (op.operands and self.constants.issuperset(op.operands)):
+                    self.constants.update(op.results)
 
     def identity(self, value: Value) -> object:
         """The same on both sides for a value that both have."""
@@ -36,16 +46,14 @@ class _Side:
 def changes(old: Block, new: Block, names: dict[Value, str]) -> Iterator[Change]:
     """One for each value that a remaining op takes in the place of another, and each group of stores that changed."""
     before, after = _Side(old), _Side(new)
-    replaced: dict[object, object] = {}
-    pairs = []
+    pairs: dict[Value, Value] = {}
     for number, op in after.originals.items():
         for was, now in zip(before.originals[number].operands, op.operands, strict=True):
-            if before.identity(was) != after.identity(now) and after.identity(now) not in replaced:
-                replaced[after.identity(now)] = before.identity(was)
-                pairs.append((was, now))
-    for was, now in pairs:
+            if before.identity(was) != after.identity(now):
+                pairs.setdefault(was, now)
+    for was, now in pairs.items():
         maker, other = before.makers.get(was), after.makers.get(now)
-        if maker and not _is_a_repeat(maker, other) and not _only_keeps_axes(maker, other, before):
+        if maker and not _is_the_compilers(maker, other, before) and not _only_keeps_axes(maker, other, before):
             writer = _Writer(before, after, names)
             yield writer.change(maker.location, writer.value(before, was, True), writer.value(after, now))
     gone = [op for op in before.ops if isinstance(op.kind, ops.Write) and op.location not in after.originals]
@@ -59,10 +67,12 @@ def changes(old: Block, new: Block, names: dict[Value, str]) -> Iterator[Change]
         yield writer.change(stores[-1].location, old_lines, new_lines or ["pass"])
 
 
-def _is_a_repeat(op: Op, other: Op | None) -> bool:
-    """The compiler shares repeated arithmetic by itself."""
-    is_same = other is not None and other.origin is not None and other.kind == op.kind and op.kind.memory == "none"
-    return is_same or all(value.type.container == "scalar" for value in op.results)
+def _is_the_compilers(op: Op, other: Op | None, side: _Side) -> bool:
+    """By itself, the compiler tidies what is not a vector, folds constants and shares repeated arithmetic."""
+    if all(value.type.container != "vector" or value in side.constants for value in op.results):
+        return True
+    kept = side.originals[other.origin.number].results if other and other.origin else []
+    return side.first.get(op.results[0], op.results[0]) in map(side.first.get, kept)
 
 
 def _only_keeps_axes(op: Op, other: Op | None, side: _Side) -> bool:

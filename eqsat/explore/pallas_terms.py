@@ -129,6 +129,8 @@ def _elementwise(kind: ops.Elementwise, operands: Sequence[str]) -> str:
     name, listed = name_of(kind.operation), ", ".join(map(bare, operands))
     if symbol := _INFIX.get(name) or (name.startswith("cmp") and _COMPARISONS.get(kind.operation.split()[:2][-1][-2:])):
         return f"({operands[0]} {symbol} {operands[1]})"
+    if name in _CASTS and _is_number(listed):
+        return f"{dtype(kind.element)}({listed})"
     if name in _CASTS:
         return f"{operands[0]}.astype({dtype(kind.element)})"
     if name == "bitcast":
@@ -164,8 +166,11 @@ def _range(start: str, size: int, extent: int, stride: int = 1) -> str:
 
 
 def _reshaped(term: str, shape: Shape, wanted: Shape) -> str:
-    is_number = re.fullmatch(r"-?(\d[\d.e+-]*|inf|nan)", term)
-    return term if shape == wanted or is_number else f"{term}.reshape({_numbers(wanted) or ()})"
+    return term if shape == wanted or _is_number(term) else f"{term}.reshape({_numbers(wanted) or ()})"
+
+
+def _is_number(term: str) -> bool:
+    return bool(re.fullmatch(r"-?(\d[\d.e+-]*|inf|nan)", term))
 
 
 def _numbers(shape: Shape) -> str:

@@ -67,6 +67,18 @@ def test_both_sides_of_a_rewrite_are_pallas_that_gives_the_same():
     assert "stride=4" in last
 
 
+def test_an_op_that_gives_way_to_another_of_its_kind_is_shown_unless_it_only_repeats_it():
+    def clamped(x_ref, out_ref):
+        x = x_ref[...]
+        y = jnp.where(x > 0, jnp.clip(x, -9, 9), 0)
+        finite = jnp.where(y == jnp.inf, 9, y)
+        out_ref[...] = finite * jnp.exp(x + 1) - jnp.exp(x + 1)
+
+    rewrites = report(clamped, SQUARE, SQUARE.shape).text().partition("What eqsat rewrites")[2]
+    assert "- jnp.where(a == inf, jnp.float32(9), a)\n    + a\n" in rewrites
+    assert rewrites.count("\n    - ") == 1
+
+
 def test_a_gain_below_the_margin_is_shown():
     text = report(mostly_products, CACHE, (256, 128)).text()
     assert "kept as written" in text

@@ -18,6 +18,7 @@ from eqsat.interpret import Buffer, CannotRun, Lanes, Machine
 from eqsat.interpret.values import Runtime
 from eqsat.ir import Block, Op, Type, ops
 from eqsat.ir.elements import Array, family, from_bits, numbers_of
+from eqsat.ir.lanes import moved
 from eqsat.pipeline.deadlines import OutOfTime
 
 SILENT = {"tosa.const_shape"}  # not modelled, but no result depends on its stand-in
@@ -170,7 +171,7 @@ class Runner(Machine):
         self._effect_count += 1
         seed = self._effect_count << 16
         for at, (value, operand) in enumerate(zip(op.operands, operands, strict=True)):
-            seen = contents(operand)
+            seen = moved(np.copy, contents(operand))  # a slice would keep all of its buffer's old contents alive
             self.effects.append(Output(f"operand {at} of {name}", seen))
             if isinstance(operand, Buffer):
                 operand.write(self._random(seed + at, value.type.with_shape(seen.data.shape)))

@@ -1,4 +1,5 @@
 import re
+import tracemalloc
 
 import pytest
 from checking.false_rules import false
@@ -145,3 +146,23 @@ def test_an_index_that_folds_to_a_constant_past_its_axis_is_no_mismatch():
     result = eqsat.optimize(source)
     assert "addi" not in result.mlir
     assert result.check().agreed
+
+
+def test_copies_into_slices_of_a_buffer_do_not_each_keep_the_whole_of_it():
+    whole, part = "memref<2048x128xf32, #tpu.memory_space<vmem>>", "memref<8x128xf32, #tpu.memory_space<vmem>>"
+    copies = '"other.copy"(%part) : (' + part + ") -> ()\n"
+    result = eqsat.optimize(f"""func.func @f(%m: {whole}, %x: vector<8x128xf32>) -> vector<8x128xf32> {{
+      %zero = arith.constant 0 : i32
+      %part = tpu.memref_slice %m[%zero, %zero] : {whole} -> {part}
+      {copies * 100}
+      %0 = arith.negf %x : vector<8x128xf32>
+      %1 = arith.negf %0 : vector<8x128xf32>
+      return %1 : vector<8x128xf32>
+    }}""")
+    tracemalloc.start()
+    try:
+        assert result.check().agreed
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 50 * (2048 * 128 * 4)

@@ -4,6 +4,7 @@ import itertools
 import string
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from eqsat.explore.pallas_terms import bare, term, typed
@@ -26,16 +27,25 @@ class _Side:
         self.ops = list(unit.walk())
         self.makers = {value: op for op in self.ops for value in op.results}
         self.originals = {op.origin.number: op for op in self.ops if op.origin}
-        self.first: dict[Value, Value] = {}  # for each result of arithmetic, the first that is computed the same way
-        self.constants: set[Value] = set()
+
+    @cached_property
+    def first(self) -> dict[Value, Value]:
+        """For each result of arithmetic, the first that is computed the same way."""
+        first: dict[Value, Value] = {}
         seen: dict[object, Value] = {}
-        for op in self.ops:
-            if op.kind.memory == "none" and not op.regions:
-                operands = tuple(self.first.get(each, each) for each in op.operands)
-                for at, value in enumerate(op.results):
-                    self.first[value] = seen.setdefault((op.kind, operands, at, value.type), value)
-                if isinstance(op.kind, ops.Constant) or (op.operands and self.constants.issuperset(op.operands)):
-                    self.constants.update(op.results)
+        for op in filter(_is_arithmetic, self.ops):
+            operands = tuple(first.get(each, each) for each in op.operands)
+            for at, value in enumerate(op.results):
+                first[value] = seen.setdefault((op.kind, operands, at, value.type), value)
+        return first
+
+    @cached_property
+    def constants(self) -> set[Value]:
+        found: set[Value] = set()
+        for op in filter(_is_arithmetic, self.ops):
+            if isinstance(op.kind, ops.Constant) or (op.operands and found.issuperset(op.operands)):
+                found.update(op.results)
+        return found
 
     def identity(self, value: Value) -> object:
         """The same on both sides for a value that both have."""
@@ -65,6 +75,10 @@ def changes(old: Block, new: Block, names: dict[Value, str]) -> Iterator[Change]
         old_lines = [line for op in stores for line in writer.store(before, op)]
         new_lines = [line for op in made if op.location == end for line in writer.store(after, op)]
         yield writer.change(stores[-1].location, old_lines, new_lines or ["pass"])
+
+
+def _is_arithmetic(op: Op) -> bool:
+    return op.kind.memory == "none" and not op.regions
 
 
 def _is_the_compilers(op: Op, other: Op | None, side: _Side) -> bool:

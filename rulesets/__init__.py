@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from eqsat.egraph.expressions import subexpressions
 from eqsat.egraph.rules import Rule, RuleSet
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 from eqsat.rulesets.retired import RETIRED
 

@@ -20,7 +20,8 @@ from eqsat.egraph.expressions import (
     tabulate,
     where,
 )
-from eqsat.egraph.terms import Value, Window, plus, times
+from eqsat.egraph.terms import plus, times
+from eqsat.egraph.values import Value, Window
 from eqsat.ir import addresses
 from eqsat.ir.types import MAX_RANK
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Operation, Value, apply, constant, constant_like, elementwise
+from eqsat.egraph.terms import apply, constant, constant_like, elementwise
+from eqsat.egraph.values import Operation, Value
 from eqsat.rulesets.numbers import Special, renaming, special_bits, specials
 from eqsat.rulesets.shapes import either_order
 

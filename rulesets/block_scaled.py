@@ -8,17 +8,8 @@ from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition, Int, Ints, Text
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import (
-    Value,
-    concat,
-    data_of,
-    from_block_scaled,
-    pair,
-    scales_of,
-    slice_,
-    term,
-    to_block_scaled,
-)
+from eqsat.egraph.terms import concat, data_of, from_block_scaled, pair, scales_of, slice_, to_block_scaled
+from eqsat.egraph.values import Value, term
 from eqsat.egraph.view_terms import View, exists, view
 from eqsat.ir import ops
 from eqsat.ir.elements import BLOCK_SCALED, MXINT8, Array, family, from_bits, numbers_of, width

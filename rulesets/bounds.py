@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from eqsat.egraph.analysis import known
 from eqsat.egraph.expressions import Condition, Int, Text, integer, maximum
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
-from eqsat.egraph.terms import Operands, Operation, Value, apply, constant_like, elementwise, width
+from eqsat.egraph.terms import apply, constant_like, elementwise, width
+from eqsat.egraph.values import Operands, Operation, Value
 from eqsat.ir.bounds import INDEX_BITS
 from eqsat.rulesets.numbers import Special, is_integer, special_bits, with_any_flags
 from eqsat.rulesets.shapes import either_order

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Operands, Operation, Value, broadcast, elementwise, shifted_product, splat, stretched
+from eqsat.egraph.terms import broadcast, elementwise, shifted_product, splat, stretched
+from eqsat.egraph.values import Operands, Operation, Value
 from eqsat.rulesets.shapes import either_order, every_axis, repeated, with_operand
 
 broadcasting = RuleSet("broadcasting", dialects=["tosa"])

@@ -1,7 +1,8 @@
 """One window of a buffer as a window of a view: what the families `packed` and `rows` share."""
 
 from eqsat.egraph.expressions import Condition, Int, Ints
-from eqsat.egraph.terms import Value, Window, view_bitcast, view_reshape, width
+from eqsat.egraph.terms import view_bitcast, view_reshape, width
+from eqsat.egraph.values import Value, Window
 from eqsat.ir.vregs import WORD
 from eqsat.rulesets.mosaic import packing
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Text, fact, text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Operation, Value, bitcast, cast, elementwise, width
+from eqsat.egraph.terms import bitcast, cast, elementwise, width
+from eqsat.egraph.values import Operation, Value
 from eqsat.ir import ops
 
 casts = RuleSet("casts")

@@ -8,7 +8,8 @@ import numpy as np
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Operation, Value, apply, cast, constant, constant_like, elementwise
+from eqsat.egraph.terms import apply, cast, constant, constant_like, elementwise
+from eqsat.egraph.values import Operation, Value
 from eqsat.ir import Shape, scalars
 from eqsat.ir.bounds import HOLDS_FOR, IEEE
 from eqsat.ir.elements import bits_of, from_bits, width

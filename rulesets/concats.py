@@ -6,7 +6,8 @@ from itertools import product
 from eqsat.egraph.computed import Interned, computed
 from eqsat.egraph.expressions import Condition, Int
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, Values, concat, concat_all, link
+from eqsat.egraph.terms import concat, concat_all, link
+from eqsat.egraph.values import Value, Values
 from eqsat.egraph.view_terms import View, field, view
 from eqsat.ir.views import crossings
 from eqsat.rulesets.axes import origins_of, resized

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, fold, rewrite
 from eqsat.egraph.terms import (
-    Operands,
-    Operation,
-    Value,
     bitcast,
     concat,
     constant,
@@ -25,6 +22,7 @@ from eqsat.egraph.terms import (
     shuffle,
     splat,
 )
+from eqsat.egraph.values import Operands, Operation, Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.rulesets.shapes import either_order
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Ints, tabulate, where
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, broadcast, pad, plus, shape_cast, slice_
+from eqsat.egraph.terms import broadcast, pad, plus, shape_cast, slice_
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape
 from eqsat.rulesets.axes import origins_of, places_of, resized

@@ -6,7 +6,8 @@ from functools import partial
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition, Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Operands, Operation, Value, concat, elementwise, pad, shuffle, splat
+from eqsat.egraph.terms import concat, elementwise, pad, shuffle, splat
+from eqsat.egraph.values import Operands, Operation, Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir.views import crossings
 from eqsat.rulesets.shapes import all_of, either_order, may_trap, same_shapes

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Int, Ints, Text, TextLike, integer, text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Operation, Value, apply, cast, constant, constant_like, elementwise, term, width
+from eqsat.egraph.terms import apply, cast, constant, constant_like, elementwise, width
+from eqsat.egraph.values import Operation, Value, term
 from eqsat.ir import ops
 from eqsat.rulesets.numbers import renaming
 from eqsat.rulesets.shapes import either_order

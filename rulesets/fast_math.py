@@ -6,7 +6,8 @@ from functools import partial
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
-from eqsat.egraph.terms import Value, apply, broadcast, constant, constant_like, dot, reduce, splat, width
+from eqsat.egraph.terms import apply, broadcast, constant, constant_like, dot, reduce, splat, width
+from eqsat.egraph.values import Value
 from eqsat.rulesets.numbers import Special, is_moderate, special_bits
 from eqsat.rulesets.shapes import either_order, repeated
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
-from eqsat.egraph.terms import Operation, Value, apply, elementwise
+from eqsat.egraph.terms import apply, elementwise
+from eqsat.egraph.values import Operation, Value
 from eqsat.ir.operations import OPERATIONS, POISON_FLAGS
 from eqsat.rulesets.numbers import renaming, with_any_flags
 from eqsat.rulesets.shapes import either_order

@@ -2,19 +2,8 @@
 
 from eqsat.egraph.expressions import Int, Ints, Text, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import (
-    State,
-    Value,
-    Window,
-    constant,
-    load,
-    matmul,
-    reduce_into,
-    reduced,
-    shape_cast,
-    store,
-    transpose,
-)
+from eqsat.egraph.terms import constant, load, matmul, reduce_into, reduced, shape_cast, store, transpose
+from eqsat.egraph.values import State, Value, Window
 from eqsat.rulesets.mosaic import flat, join_lanes, reduce_from, split_lanes, swap
 
 fusions = RuleSet("fusions", dialects=["tpu"], fusions=True)

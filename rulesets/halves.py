@@ -5,7 +5,8 @@ from functools import partial
 
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, integer
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, apply, constant, width
+from eqsat.egraph.terms import apply, constant, width
+from eqsat.egraph.values import Value
 from eqsat.rulesets.shapes import either_order
 
 halves = RuleSet("halves", dialects=["tpu", "vector"])

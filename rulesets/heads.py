@@ -9,15 +9,8 @@ from collections.abc import Iterator
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import (
-    State,
-    Value,
-    Window,
-    reduce_into,
-    shape_cast,
-    store,
-    transpose,
-)
+from eqsat.egraph.terms import reduce_into, shape_cast, store, transpose
+from eqsat.egraph.values import State, Value, Window
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import ops
 from eqsat.ir.views import IndexMap, layouts

@@ -5,21 +5,8 @@ from collections.abc import Iterator
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import (
-    Value,
-    apply,
-    broadcast,
-    constant,
-    gather,
-    iota,
-    other_axes,
-    pad,
-    reduce,
-    shape_cast,
-    slice_,
-    term,
-    term_of,
-)
+from eqsat.egraph.terms import apply, broadcast, constant, gather, iota, other_axes, pad, reduce, shape_cast, slice_
+from eqsat.egraph.values import Value, term, term_of
 from eqsat.egraph.view_terms import View
 from eqsat.ir import ops
 from eqsat.rulesets.edges import across_padding

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Int, Ints, Text, minimum, where
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, Values, constant, insert_slice, link, slice_, term
+from eqsat.egraph.terms import constant, insert_slice, link, slice_
+from eqsat.egraph.values import Value, Values, term
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape, ops
 from eqsat.rulesets.axes import origins_of, places_of, resized

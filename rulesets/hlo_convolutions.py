@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 
 from eqsat.egraph.expressions import Int, Ints, Text, count_up, ints
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, constant, gather, pad, plus, term_of, transpose
+from eqsat.egraph.terms import constant, gather, pad, plus, transpose
+from eqsat.egraph.values import Value, term_of
 from eqsat.ir import ops
 from eqsat.rulesets.shapes import inverse
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, fact, integer
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Operation, Value, apply, constant, constant_like, elementwise
+from eqsat.egraph.terms import apply, constant, constant_like, elementwise
+from eqsat.egraph.values import Operation, Value
 from eqsat.ir.bounds import IEEE
 from eqsat.ir.operations import ASSOCIATIVE, IDEMPOTENT, OPERATIONS, modifiers_of, name_of
 from eqsat.rulesets.numbers import Special, is_nan, special_bits, specials

@@ -4,19 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Ints, count_up, where
 from eqsat.egraph.rules import Rewrite, RuleSet, Size, refine, rewrite
-from eqsat.egraph.terms import (
-    Value,
-    Values,
-    broadcast,
-    constant,
-    extract,
-    extract_at,
-    insert,
-    insert_at,
-    link,
-    shape_cast,
-    splat,
-)
+from eqsat.egraph.terms import broadcast, constant, extract, extract_at, insert, insert_at, link, shape_cast, splat
+from eqsat.egraph.values import Value, Values
 from eqsat.ir import ops
 from eqsat.rulesets.shapes import every_axis, padded, position_before_broadcast, repeated
 

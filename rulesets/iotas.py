@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, apply, cast, constant_like, iota
+from eqsat.egraph.terms import apply, cast, constant_like, iota
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape
 from eqsat.ir.views import IndexMap

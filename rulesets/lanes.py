@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from eqsat.egraph.expressions import Int, Ints, integer, tabulate
 from eqsat.egraph.rules import Rewrite, RuleSet, Size, rewrite
 from eqsat.egraph.terms import (
-    Value,
-    Values,
     broadcast,
     concat,
     deinterleaved,
@@ -22,6 +20,7 @@ from eqsat.egraph.terms import (
     splat,
     transpose,
 )
+from eqsat.egraph.values import Value, Values
 from eqsat.rulesets.shapes import flat_index, is_fixed, position_before_broadcast, position_of, spans
 
 lanes = RuleSet("lanes", dialects=["vector"])

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition, Int, Text
 from eqsat.egraph.rules import Rewrite, RuleSet
-from eqsat.egraph.terms import Operands, Value, Values, term
+from eqsat.egraph.values import Operands, Value, Values, term
 from eqsat.egraph.view_terms import View
 from eqsat.ir import Shape, ops
 from eqsat.ir.views import IndexMap, crossings

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Condition, Ints, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import State, Value, Window, constant, load, masked_load, masked_store, store
+from eqsat.egraph.terms import constant, load, masked_load, masked_store, store
+from eqsat.egraph.values import State, Value, Window
 from eqsat.rulesets.addresses import lanes_are_elements
 
 masks = RuleSet("masks", dialects=["vector"])

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, cast, matmul
+from eqsat.egraph.terms import cast, matmul
+from eqsat.egraph.values import Value
 
 matmuls = RuleSet("matmuls", dialects=["tpu"])
 

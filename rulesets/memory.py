@@ -4,18 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Condition, Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import (
-    State,
-    Value,
-    Window,
-    concat,
-    load,
-    masked_load,
-    masked_store,
-    slice_,
-    store,
-    times,
-)
+from eqsat.egraph.terms import concat, load, masked_load, masked_store, slice_, store, times
+from eqsat.egraph.values import State, Value, Window
 from eqsat.rulesets.addresses import addresses_follow_indices, apart, distinct, each_once, lanes_are_elements
 from eqsat.rulesets.mosaic import along, part_of
 from eqsat.rulesets.shapes import plus

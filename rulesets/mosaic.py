@@ -13,7 +13,8 @@ from eqsat.egraph.expressions import (
     primitive,
     text,
 )
-from eqsat.egraph.terms import Value, Window, reduced, slice_, term, width
+from eqsat.egraph.terms import reduced, slice_, width
+from eqsat.egraph.values import Value, Window, term
 from eqsat.ir import ops
 from eqsat.ir.vregs import WORD
 from eqsat.rulesets.shapes import repeated

@@ -8,21 +8,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Condition, Int, Ints, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import (
-    State,
-    Value,
-    Window,
-    apply,
-    bitcast,
-    cast,
-    concat,
-    constant,
-    constant_like,
-    load,
-    store,
-    view_reshape,
-    width,
-)
+from eqsat.egraph.terms import apply, bitcast, cast, concat, constant, constant_like, load, store, view_reshape, width
+from eqsat.egraph.values import State, Value, Window
 from eqsat.rulesets.buffer_views import Viewed, rows_in_line, whole_words, words_of
 from eqsat.rulesets.flushing import KEEPS_BF16, narrows_halves, narrows_words
 from eqsat.rulesets.mosaic import along, flat, join_lanes, packing, part_of, split_halves, split_lanes

@@ -8,7 +8,8 @@ import numpy as np
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, fact, tabulate, where
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Value, constant, pad, plus, term_of
+from eqsat.egraph.terms import constant, pad, plus
+from eqsat.egraph.values import Value, term_of
 from eqsat.ir import ops
 from eqsat.ir.bounds import IEEE
 from eqsat.ir.elements import ELEMENTS, bits_of

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, constant, splat, term
+from eqsat.egraph.terms import constant, splat
+from eqsat.egraph.values import Value, term
 from eqsat.egraph.view_terms import View
 from eqsat.ir import ops
 from eqsat.rulesets.elementwise import in_own_layout, moved_in, moved_out

@@ -6,10 +6,6 @@ from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Int, Ints, Text, integer, minimum
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
-    Operands,
-    Operation,
-    Value,
-    Values,
     broadcast,
     concat,
     constant_like,
@@ -27,6 +23,7 @@ from eqsat.egraph.terms import (
     transpose,
     width,
 )
+from eqsat.egraph.values import Operands, Operation, Value, Values
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import ops
 from eqsat.ir.views import crossings

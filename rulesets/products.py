@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from eqsat.egraph.computed import Interned, computed
 from eqsat.egraph.expressions import Ints, Text, text
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, dot, matmul, term_of
+from eqsat.egraph.terms import dot, matmul
+from eqsat.egraph.values import Value, term_of
 from eqsat.egraph.view_terms import View, any_op, applied, contraction, field, view
 from eqsat.ir import KINDS, Shape, ops
 from eqsat.ir.views import IndexMap, contractions

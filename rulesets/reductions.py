@@ -6,7 +6,6 @@ from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, fold, rewrite
 from eqsat.egraph.terms import (
-    Value,
     apply,
     broadcast,
     concat,
@@ -18,6 +17,7 @@ from eqsat.egraph.terms import (
     reduce_into,
     shape_cast,
 )
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape
 from eqsat.ir.operations import ASSOCIATIVE, IDEMPOTENT, REDUCTIONS

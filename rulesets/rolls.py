@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from eqsat.egraph.expressions import Int, IntLike, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, Size, rewrite
 from eqsat.egraph.terms import (
-    Operation,
-    Value,
     apply,
     bitcast,
     broadcast,
@@ -22,6 +20,7 @@ from eqsat.egraph.terms import (
     transpose,
     width,
 )
+from eqsat.egraph.values import Operation, Value
 from eqsat.rulesets.mosaic import along, is_vector, packing
 from eqsat.rulesets.shapes import may_trap
 

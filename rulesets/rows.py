@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Ints, Text, ints, where
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import State, Value, Window, bitcast, load, store, view_bitcast, view_reshape, width
+from eqsat.egraph.terms import bitcast, load, store, view_bitcast, view_reshape, width
+from eqsat.egraph.values import State, Value, Window
 from eqsat.rulesets.buffer_views import Viewed, rows_in_line, whole_words
 from eqsat.rulesets.mosaic import packing
 

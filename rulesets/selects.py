@@ -6,7 +6,8 @@ from functools import partial
 from eqsat.egraph.expressions import Int, IntLike, Ints, Text, TextLike, fact, integer, ints, maximum
 from eqsat.egraph.primitives import Definition
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Operation, Value, apply, broadcast, choose, constant, elementwise, poison
+from eqsat.egraph.terms import apply, broadcast, choose, constant, elementwise, poison
+from eqsat.egraph.values import Operation, Value
 from eqsat.ir.operations import modifiers_of
 from eqsat.rulesets.numbers import Special, ordinal, renaming, special_bits
 from eqsat.rulesets.shapes import either_order

@@ -17,8 +17,8 @@ from eqsat.egraph.expressions import (
     tabulate,
     where,
 )
-from eqsat.egraph.terms import Operands, Value
 from eqsat.egraph.terms import plus as plus
+from eqsat.egraph.values import Operands, Value
 from eqsat.ir.elements import family
 from eqsat.ir.operations import OPERATIONS, name_of
 from eqsat.ir.types import MAX_RANK

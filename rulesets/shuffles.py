@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, IntLike, Ints, Text, count_up, integer, maximum, tabulate, where
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Value, broadcast, extract, poison, poison_like, shuffle, slice_, splat
+from eqsat.egraph.terms import broadcast, extract, poison, poison_like, shuffle, slice_, splat
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 from eqsat.rulesets.shapes import is_fixed
 

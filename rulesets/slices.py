@@ -4,13 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Ints, count_up
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import (
-    Value,
-    concat,
-    insert_slice,
-    shape_cast,
-    slice_,
-)
+from eqsat.egraph.terms import concat, insert_slice, shape_cast, slice_
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View
 from eqsat.ir import ops
 from eqsat.rulesets.shapes import (

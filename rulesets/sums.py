@@ -5,7 +5,8 @@ from functools import partial
 
 from eqsat.egraph.expressions import Condition, Int, Ints, Text, integer
 from eqsat.egraph.rules import Rewrite, refine, rewrite
-from eqsat.egraph.terms import Value, apply, constant, constant_like
+from eqsat.egraph.terms import apply, constant, constant_like
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 from eqsat.rulesets.identities import identities
 from eqsat.rulesets.numbers import Special, special_bits, with_any_flags

@@ -16,7 +16,8 @@ from eqsat.egraph.tensor_terms import (
     with_box,
     with_element,
 )
-from eqsat.egraph.terms import Value, Values, constant, insert_slice, link, plus, shape_cast, slice_, slice_away, splat
+from eqsat.egraph.terms import constant, insert_slice, link, plus, shape_cast, slice_, slice_away, splat
+from eqsat.egraph.values import Value, Values
 from eqsat.rulesets.shapes import flat_index, spans
 from eqsat.rulesets.tensor_types import declared, is_known, may_agree, padded, refine_any
 

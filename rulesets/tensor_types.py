@@ -24,7 +24,8 @@ from eqsat.egraph.tensor_terms import (
     tensor_of,
     with_box,
 )
-from eqsat.egraph.terms import Value, Values, cast, constant, link, shape_cast
+from eqsat.egraph.terms import cast, constant, link, shape_cast
+from eqsat.egraph.values import Value, Values
 from eqsat.ir import ops, regrouping
 
 tensor_types = RuleSet("tensor_types", dialects=["tensor"])

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from eqsat.egraph.computed import Interned, computed
 from eqsat.egraph.expressions import Condition
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
-from eqsat.egraph.terms import Value, broadcast, identity, interleave
+from eqsat.egraph.terms import broadcast, identity, interleave
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View, any_op, applied, exists, field, view
 from eqsat.ir import KINDS, Kind, Shape, ops
 from eqsat.ir.kind import Layout

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from eqsat.egraph.expressions import Int, Text
 from eqsat.egraph.rules import Rewrite, RuleSet, refine, rewrite
-from eqsat.egraph.terms import Value, apply, cast, constant_like, link, term_of, width
+from eqsat.egraph.terms import apply, cast, constant_like, link, width
+from eqsat.egraph.values import Value, term_of
 from eqsat.ir import ops
 from eqsat.ir.vregs import WORD
 

@@ -4,7 +4,8 @@ import eqsat
 from eqsat.cli.reference import as_markdown
 from eqsat.egraph.expressions import Ints
 from eqsat.egraph.rules import Rewrite, RuleSet, refine
-from eqsat.egraph.terms import Value, transpose
+from eqsat.egraph.terms import transpose
+from eqsat.egraph.values import Value
 
 
 def test_the_reference_is_current():

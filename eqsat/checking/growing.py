@@ -19,7 +19,7 @@ from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.primitives import Definition, Table
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
-from eqsat.egraph.terms import State, Value
+from eqsat.egraph.values import State, Value
 from eqsat.ir import IllTyped, Kind, Shape, Type, ops
 from eqsat.ir.choices import Choices
 from eqsat.ir.elements import BLOCK_SCALED, ELEMENTS, MXINT8, from_bits

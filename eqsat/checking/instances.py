@@ -12,7 +12,7 @@ from eqsat.egraph import arithmetic
 from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import IllTyped, Op, ops
 from eqsat.ir.choices import Choices, Tape
 from eqsat.ir.sites import Want

@@ -9,7 +9,7 @@ from random import Random
 from eqsat import mlir
 from eqsat.checking.growing import Grower, Pattern
 from eqsat.checking.trees import Tree, arguments_of, function_of
-from eqsat.egraph import schema, terms
+from eqsat.egraph import schema, values
 from eqsat.egraph.expressions import Expr, Int, Ints, Text
 from eqsat.egraph.rules import Rewrite, RuleSet
 from eqsat.ir import INDEX, KINDS, Block, Form, IllTyped, Kind, Op, Program, Type, Value, ops
@@ -37,11 +37,11 @@ _HLO_CONTROL: dict[type[Kind], str] = {ops.WhileTrue: "while", ops.If: "if", ops
 
 
 def lone_op(kind: type[Kind]) -> Rewrite:
-    sorts: dict[str, type[Expr]] = {"Value": terms.Value, "i64": Int, "String": Text, "Ints": Ints}
+    sorts: dict[str, type[Expr]] = {"Value": values.Value, "i64": Int, "String": Text, "Ints": Ints}
     columns = [sorts[sort].variable(f"column{at}") for at, sort in enumerate(schema.column_sorts(kind))]
     if kind.memory != "none":
-        columns[0] = terms.State.variable("state")
-    return Rewrite(terms.term(terms.Value, kind, *columns), None, unknown_extents=True)
+        columns[0] = values.State.variable("state")
+    return Rewrite(values.term(values.Value, kind, *columns), None, unknown_extents=True)
 
 
 class Generator:
@@ -191,12 +191,12 @@ class _Builder:
             root = self.choices.together(lambda: self.grow(self.choices.pick(self.choices.pick(groups)), want))
             if root and exactly in (None, root.type):
                 body = function_of("", arguments_of([root]), root).blocks[0]
-                values = {
+                fed = {
                     each: self.choices.together(functools.partial(self.value, each.type, depth - 1))
                     for each in body.arguments
                 }
                 for op in body.ops[:-1]:
-                    self.add(Op(op.kind, tuple([values.get(each, each) for each in op.operands]), op.results))
+                    self.add(Op(op.kind, tuple([fed.get(each, each) for each in op.operands]), op.results))
                 return body.ops[-1].operands
         return None
 

@@ -16,7 +16,7 @@ from eqsat.egraph.expressions import subexpressions
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.slips import slip_in
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.interpret import CannotRun
 from eqsat.ir import EqsatError, ops
 from eqsat.ir.sites import Want

@@ -8,7 +8,7 @@ from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.scheduling import LIMIT, Limit, as_guards
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 from eqsat.proving import stored
 from eqsat.rulesets.schedule import schedule

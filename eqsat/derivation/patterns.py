@@ -7,7 +7,7 @@ from typing import NamedTuple
 from eqsat.egraph import schema
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.snapshot import Firing, Node
-from eqsat.egraph.terms import Value, Values
+from eqsat.egraph.values import Value, Values
 
 _MADE_ROOT = -1  # the key of a root that the rule does not spell out: a refinement, or a fold's constant
 

@@ -20,12 +20,6 @@ from eqsat.egraph.expressions import (
 from eqsat.egraph.premises import Premise
 from eqsat.egraph.rules import Rewrite, Rule, RuleSet, refine, rewrite
 from eqsat.egraph.terms import (
-    Operands,
-    Operation,
-    State,
-    Value,
-    Values,
-    Window,
     apply,
     bitcast,
     broadcast,
@@ -66,6 +60,7 @@ from eqsat.egraph.terms import (
     view_reshape,
     width,
 )
+from eqsat.egraph.values import Operands, Operation, State, Value, Values, Window
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir.elements import ELEMENTS, bits_of, family, from_bits
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from eqsat.egraph.expressions import Expr
-from eqsat.egraph.terms import Value, term_of
+from eqsat.egraph.values import Value, term_of
 from eqsat.ir import KINDS, EqsatError, Shape, ops, public
 from eqsat.ir.elements import ELEMENTS
 from eqsat.mlir.dialects import READERS

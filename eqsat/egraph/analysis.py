@@ -15,7 +15,7 @@ from eqsat.egraph.numbering import Numbering
 from eqsat.egraph.operation_tests import operation_test
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.snapshot import Node
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import Type, ops
 from eqsat.ir.bounds import Bounds, integers
 from eqsat.ir.transfer import as_columns, counting, transfer

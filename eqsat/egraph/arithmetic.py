@@ -8,7 +8,7 @@ from typing import Any
 
 from eqsat.egraph.expressions import Expr, ints, text
 from eqsat.egraph.primitives import Computation, Definition, Table
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir.transfer import as_columns
 
 type Function = Callable[..., Any]

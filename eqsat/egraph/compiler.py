@@ -10,7 +10,8 @@ from eqsat.egraph.expressions import Condition, Expr, Ints, ints, primitive, tab
 from eqsat.egraph.primitives import Computation, Definition, Table
 from eqsat.egraph.requests import Request
 from eqsat.egraph.rules import Rewrite
-from eqsat.egraph.terms import State, Value, stretched
+from eqsat.egraph.terms import stretched
+from eqsat.egraph.values import State, Value
 from eqsat.ir import EqsatError, Kind, ops
 from eqsat.ir.memories import VIEWS
 from eqsat.ir.operations import OPERATIONS, name_of

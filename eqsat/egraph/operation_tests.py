@@ -8,7 +8,7 @@ from eqsat.egraph.expressions import Expr
 from eqsat.egraph.primitives import Table
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 
 type Test = Callable[[str], bool]

@@ -12,8 +12,8 @@ from eqsat.egraph.codec import Codec
 from eqsat.egraph.operation_tests import Test, operation_test
 from eqsat.egraph.rules import Rewrite, Rule
 from eqsat.egraph.screening import Screen, Screening, screens
-from eqsat.egraph.terms import Value
 from eqsat.egraph.trying import Attempt, attempts
+from eqsat.egraph.values import Value
 
 
 @dataclass(frozen=True, eq=False)

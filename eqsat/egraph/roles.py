@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from eqsat.egraph.expressions import Condition, Int
 from eqsat.egraph.numbering import Numbering
 from eqsat.egraph.snapshot import Node
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import Kind, ops
 from eqsat.ir.kind import Layout
 

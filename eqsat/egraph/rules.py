@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from eqsat.egraph.expressions import Condition, Int
-from eqsat.egraph.terms import Operands, Value
+from eqsat.egraph.values import Operands, Value
 from eqsat.ir import Block, EqsatError, ops
 from eqsat.showing import Shown
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from eqsat.egraph import roles
 from eqsat.egraph.expressions import Condition, Expr, subexpressions
 from eqsat.egraph.rules import Rewrite, Rule
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 
 type Test = Callable[..., Condition | None]
 

@@ -11,7 +11,7 @@ from eqsat.egraph import arithmetic, schema
 from eqsat.egraph.codec import Codec
 from eqsat.egraph.expressions import Expr
 from eqsat.egraph.rules import Rewrite
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 
 _MAX_ROWS = 200  # of a table; screening more takes longer than declaring the rule

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.rules import Rewrite, Rule
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import EqsatError, ops
 from eqsat.ir.operations import OPERATIONS, REDUCTIONS, name_of
 

@@ -6,7 +6,7 @@ A declared shape does not say which unknown extent is which, so a new term takes
 from typing import NamedTuple, Self
 
 from eqsat.egraph.expressions import Expr, Ints, IntsLike, TextLike, ints, text
-from eqsat.egraph.terms import Value, Values, term
+from eqsat.egraph.values import Value, Values, term
 from eqsat.ir import Kind, ops
 
 

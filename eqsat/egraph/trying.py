@@ -11,7 +11,7 @@ from eqsat.egraph.codec import Codec
 from eqsat.egraph.expressions import Expr
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 
 type Row = list[bindings.Value]

@@ -6,7 +6,7 @@ from typing import cast
 from eqsat.egraph import schema
 from eqsat.egraph.computed import Interned, computed
 from eqsat.egraph.expressions import Condition, Expr, Int, Ints, IntsLike, Text
-from eqsat.egraph.terms import Value, term, term_of
+from eqsat.egraph.values import Value, term, term_of
 from eqsat.ir import Kind, ops
 from eqsat.ir.types import MAX_RANK, Shape
 from eqsat.ir.views import IndexMap

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from eqsat.egraph import arithmetic
 from eqsat.egraph.expressions import Condition, Expr, subexpressions
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.explore.view import clipped
 from eqsat.ir import Type
 

@@ -11,7 +11,7 @@ from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.snapshot import Node
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.explore.failures import Class, Match, text_of
 from eqsat.explore.naming import node_text
 from eqsat.explore.view import counted

@@ -12,7 +12,7 @@ import numpy as np
 import z3
 
 from eqsat.egraph import arithmetic, schema
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import IllTyped, Type, ops
 from eqsat.ir.block_scaled import CEILING
 from eqsat.ir.elements import BLOCK_SCALED, ELEMENTS, MXINT8, from_bits, width

@@ -14,7 +14,7 @@ from eqsat.egraph.analysis import reads_memories
 from eqsat.egraph.codec import type_from_columns
 from eqsat.egraph.expressions import subexpressions
 from eqsat.egraph.rules import Rule
-from eqsat.egraph.terms import State, Value, Values
+from eqsat.egraph.values import State, Value, Values
 from eqsat.interpret import CannotRun, Lanes
 from eqsat.ir import IllTyped, Type, ops
 from eqsat.ir.elements import ELEMENTS, from_bits

@@ -9,7 +9,7 @@ import z3
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr, ints, text
 from eqsat.egraph.primitives import Computation
-from eqsat.egraph.terms import Value, Values
+from eqsat.egraph.values import Value, Values
 from eqsat.ir import Kind, ops
 from eqsat.proving import logic
 from eqsat.proving.logic import (

@@ -11,7 +11,7 @@ import z3
 
 from eqsat.egraph import arithmetic, schema
 from eqsat.egraph.expressions import Expr
-from eqsat.egraph.terms import Value, Values
+from eqsat.egraph.values import Value, Values
 from eqsat.ir import ops
 from eqsat.ir.elements import family, width
 from eqsat.ir.operations import accepts

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from eqsat.egraph import schema
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 from eqsat.ir.bounds import IEEE
 from eqsat.proving import reals

@@ -9,7 +9,7 @@ from eqsat.egraph.premises import Premise
 from eqsat.egraph.primitives import Table
 from eqsat.egraph.rules import Rewrite
 from eqsat.egraph.screening import conjuncts
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 from eqsat.ir.operations import OPERATIONS, POISON_FLAGS, accepts
 

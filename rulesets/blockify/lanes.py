@@ -9,9 +9,6 @@ from collections.abc import Iterator
 from eqsat.egraph.expressions import Int, Ints, Text, fact
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
-    Operands,
-    Operation,
-    Value,
     apply,
     broadcast,
     cast,
@@ -27,6 +24,7 @@ from eqsat.egraph.terms import (
     transpose,
     width,
 )
+from eqsat.egraph.values import Operands, Operation, Value
 from eqsat.ir import ops
 from eqsat.ir.elements import family
 from eqsat.rulesets.blockify.terms import (

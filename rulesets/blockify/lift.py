@@ -8,9 +8,6 @@ from collections.abc import Iterator
 from eqsat.egraph.expressions import Int, Ints, Text, fact, ints, where
 from eqsat.egraph.rules import Rewrite, RuleSet, rewrite
 from eqsat.egraph.terms import (
-    Operands,
-    Operation,
-    Value,
     apply,
     broadcast,
     choose,
@@ -26,6 +23,7 @@ from eqsat.egraph.terms import (
     transpose,
     width,
 )
+from eqsat.egraph.values import Operands, Operation, Value
 from eqsat.ir.operations import OPERATIONS, name_of
 from eqsat.rulesets.blockify.terms import (
     MARKERS,

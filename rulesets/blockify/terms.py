@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from eqsat.egraph.expressions import Condition, Expr, Int, IntLike, IntsLike, TextLike, integer, ints, text
-from eqsat.egraph.terms import Value, apply, broadcast, constant, iota, link, shape_cast, splat, term
+from eqsat.egraph.terms import apply, broadcast, constant, iota, link, shape_cast, splat
+from eqsat.egraph.values import Value, term
 from eqsat.ir import Kind, ops
 from eqsat.ir.ops import lifting
 from eqsat.rulesets.shapes import repeated

@@ -1,7 +1,8 @@
 """Limits on regrouping and rewriting arithmetic."""
 
 from eqsat.egraph.expressions import Condition
-from eqsat.egraph.terms import Value, stretched
+from eqsat.egraph.terms import stretched
+from eqsat.egraph.values import Value
 from eqsat.rulesets.schedule.turns import only
 
 _GATHERING = ("constants_gather", "constants_gather_across_subtraction", "overflow_flags_drop")

@@ -3,7 +3,7 @@
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition
 from eqsat.egraph.roles import is_source
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View
 from eqsat.ir import Shape, ops
 from eqsat.ir.views import IndexMap, contractions

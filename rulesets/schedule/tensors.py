@@ -2,7 +2,7 @@
 
 from eqsat.egraph.expressions import Condition, Ints, count_up
 from eqsat.egraph.scheduling import operand
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.ir import ops
 from eqsat.rulesets.schedule.turns import only, schedule
 

@@ -3,7 +3,8 @@
 from eqsat.egraph.expressions import Condition, Int, Ints
 from eqsat.egraph.roles import is_used
 from eqsat.egraph.scheduling import operand
-from eqsat.egraph.terms import Value, Window, width
+from eqsat.egraph.terms import width
+from eqsat.egraph.values import Value, Window
 from eqsat.ir import ops
 from eqsat.ir.vregs import LANES, WORD
 from eqsat.rulesets.schedule.turns import only, schedule

@@ -5,7 +5,7 @@ import functools
 from eqsat.egraph.computed import computed
 from eqsat.egraph.expressions import Condition, subexpressions
 from eqsat.egraph.roles import is_input, is_source, is_used, is_view
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Shape, ops
 from eqsat.ir.views import IndexMap, layouts

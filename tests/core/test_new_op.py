@@ -9,7 +9,7 @@ import numpy as np
 
 from eqsat.checking.rules import check_rule
 from eqsat.dsl import Int, RuleSet, Value, reverse, rewrite
-from eqsat.egraph.terms import term_of
+from eqsat.egraph.values import term_of
 from eqsat.ir.errors import require
 from eqsat.ir.kind import Rearrangement
 

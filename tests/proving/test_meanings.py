@@ -15,7 +15,7 @@ from eqsat.checking.instances import Search
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Int, Ints, Text
 from eqsat.egraph.rules import Rewrite
-from eqsat.egraph.terms import Value, Values, term
+from eqsat.egraph.values import Value, Values, term
 from eqsat.ir import IllTyped, Type, block_scaled, ops, scalars
 from eqsat.ir.bounds import IEEE
 from eqsat.ir.elements import MXINT8, bits_of, family, from_bits, numbers_of, special_bits, to_bits, width

@@ -7,7 +7,7 @@ from eqsat.checking.firing import fire
 from eqsat.checking.instances import Instance
 from eqsat.checking.trees import Tree, function_of
 from eqsat.egraph.rules import Rule, rewrite
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View, view
 from eqsat.ir import Type, ops
 from eqsat.ir.sites import Want

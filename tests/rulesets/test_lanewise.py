@@ -7,7 +7,7 @@ from shorthand import assert_becomes, function, tosa
 
 from eqsat.checking.rules import check_rule
 from eqsat.egraph.rules import RuleSet
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View
 from eqsat.rulesets import lanewise
 

@@ -10,7 +10,7 @@ import z3
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.primitives import Computation, Table
-from eqsat.egraph.terms import State, Value
+from eqsat.egraph.values import State, Value
 from eqsat.ir import ops
 from eqsat.ir.memories import VIEWS
 from eqsat.proving.indexed import Case, Suspect

@@ -8,7 +8,7 @@ from typing import Any
 from eqsat.egraph import schema
 from eqsat.egraph.expressions import Expr, subexpressions
 from eqsat.egraph.primitives import Computation, Table
-from eqsat.egraph.terms import Value
+from eqsat.egraph.values import Value
 from eqsat.egraph.view_terms import View
 from eqsat.ir import KINDS, Kind, ops
 from eqsat.ir.kind import Layout

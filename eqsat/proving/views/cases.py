@@ -82,7 +82,7 @@ class _Arithmetic(Arithmetic):
         if function in KINDS.values():
             return _op(function, arguments)  # type: ignore[arg-type]
         contract = contracts.CONTRACTS.get(name)
-        if any(map(_is_unranked, arguments)) and not (contract and contract.state is contracts.inverse):
+        if any(map(_is_unranked, arguments)) and not (contract and contract.state is contracts.maps.inverse):
             raise Unsupported(_ANY_RANK)
         if contract:
             self.case.typing.limits |= {contract.note} - {""}
@@ -169,7 +169,9 @@ class ViewCase(Case):
             found = self._view(operands[0], self.calls.layout(op, *shapes))
         else:
             element = op.element if hasattr(op, "element") else operands[2].element
-            found = self._contraction(operands, *self.calls.product(op, *shapes), element, contracts.settings_of(op))
+            found = self._contraction(
+                operands, *self.calls.product(op, *shapes), element, contracts.products.settings_of(op)
+            )
         if is_handed:
             self.calls.unvouched.add(self.calls.key(op, *shapes))
         return found

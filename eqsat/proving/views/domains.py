@@ -167,26 +167,38 @@ def _names(name: str, first: int) -> Callable[..., list[tuple[Any, ...]]]:
 
 
 CALLS: dict[Callable[..., Any], Callable[[int], Calls]] = {
-    contracts.whole: lambda n: zip(shapes(n) + _EMPTY),
-    contracts.each_twice: lambda n: zip(shapes(n)),
-    **dict.fromkeys((contracts.inverse, contracts.is_identity, contracts.selects, contracts.selection), _applied),
-    contracts.widened: _applied,
+    contracts.maps.whole: lambda n: zip(shapes(n) + _EMPTY),
+    contracts.layouts.each_twice: lambda n: zip(shapes(n)),
     **dict.fromkeys(
-        (contracts.narrowed, contracts.spread, contracts.as_stack, contracts.side_by_side), lambda n: zip(_views(n))
+        (contracts.maps.inverse, contracts.maps.is_identity, contracts.maps.selects, contracts.layouts.selection),
+        _applied,
     ),
-    **dict.fromkeys((contracts.as_stored, contracts.around_larger, contracts.contract), _contractions),
-    contracts.after: lambda n: ((outer, inner) for inner in _views(n) for outer in _views(n, math.prod(inner.shape))),
-    contracts.map_of: lambda n: ((op, source) for source in shapes(n) + _EMPTY for op in _layout_ops(source, n)),
-    contracts.single_op: _with(_applied, _names("single_op", 2)),
-    contracts.first_move: _with(_applied, _names("first_move", 2)),
-    contracts.of_operand: _with(_applied, lambda _, source: zip(itertools.product(*({1, n} for n in source)))),
-    contracts.places_of: _with(_applied, lambda _, source: zip(_axes(len(source)))),
-    contracts.origins_of: _with(_applied, lambda view, _: zip(_axes(len(view.shape)))),
-    contracts.resized: _resizings,
-    contracts.keeps_channels: lambda n: ((kept, *call) for call in _applied(n) for kept in (0, 1)),
-    contracts.of_blocks: lambda n: itertools.product(_views(n), (2, 3)),
-    contracts.joined: _joins,
-    contracts.of_part: _with(
+    contracts.layouts.widened: _applied,
+    **dict.fromkeys(
+        (contracts.maps.narrowed, contracts.maps.spread, contracts.layouts.as_stack, contracts.layouts.side_by_side),
+        lambda n: zip(_views(n)),
+    ),
+    **dict.fromkeys(
+        (contracts.products.as_stored, contracts.products.around_larger, contracts.products.contract), _contractions
+    ),
+    contracts.maps.after: lambda n: (
+        (outer, inner) for inner in _views(n) for outer in _views(n, math.prod(inner.shape))
+    ),
+    contracts.layouts.map_of: lambda n: (
+        (op, source) for source in shapes(n) + _EMPTY for op in _layout_ops(source, n)
+    ),
+    contracts.layouts.single_op: _with(_applied, _names("single_op", 2)),
+    contracts.layouts.first_move: _with(_applied, _names("first_move", 2)),
+    contracts.crossings.of_operand: _with(
+        _applied, lambda _, source: zip(itertools.product(*({1, n} for n in source)))
+    ),
+    contracts.crossings.places_of: _with(_applied, lambda _, source: zip(_axes(len(source)))),
+    contracts.crossings.origins_of: _with(_applied, lambda view, _: zip(_axes(len(view.shape)))),
+    contracts.crossings.resized: _resizings,
+    contracts.crossings.keeps_channels: lambda n: ((kept, *call) for call in _applied(n) for kept in (0, 1)),
+    contracts.crossings.of_blocks: lambda n: itertools.product(_views(n), (2, 3)),
+    contracts.crossings.joined: _joins,
+    contracts.crossings.of_part: _with(
         _applied,
         lambda _, source: (
             (axis, start, count)
@@ -195,10 +207,10 @@ CALLS: dict[Callable[..., Any], Callable[[int], Calls]] = {
             for count in range(n - start + 1)
         ),
     ),
-    contracts.cut_at_seam: _with(
+    contracts.crossings.cut_at_seam: _with(
         _applied, lambda _, source: ((axis, at) for axis, n in enumerate(source) for at in range(n + 1))
     ),
-    contracts.position_in: _with(
+    contracts.crossings.position_in: _with(
         _applied,
         lambda view, _: zip(
             each
@@ -206,11 +218,11 @@ CALLS: dict[Callable[..., Any], Callable[[int], Calls]] = {
             for each in itertools.product(*(range(-1, n) for n in view.shape[:depth]))
         ),
     ),
-    contracts.counting_axis: _with(_applied, lambda _, source: zip(range(len(source)))),
-    contracts.spread_operand: _with(_products, lambda *_: zip((0, 1))),
-    contracts.settings: lambda n: zip(dict.fromkeys(op for op, *_ in _products(n))),
-    contracts.seen_through: lambda n: (
+    contracts.crossings.counting_axis: _with(_applied, lambda _, source: zip(range(len(source)))),
+    contracts.products.spread_operand: _with(_products, lambda *_: zip((0, 1))),
+    contracts.products.settings: lambda n: zip(dict.fromkeys(op for op, *_ in _products(n))),
+    contracts.products.seen_through: lambda n: (
         (outer, inner) for inner in _views(n) for outer in _views(n, math.prod(inner.shape[:-1]))
     ),
-    contracts.as_matrices: _with(_contractions, _names("as_matrices", 2)),
+    contracts.products.as_matrices: _with(_contractions, _names("as_matrices", 2)),
 }
